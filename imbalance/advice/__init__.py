@@ -1,0 +1,1 @@
+"""The study's analysis, run on a user's table or scores."""

@@ -1,0 +1,53 @@
+"""A user's own estimator, made ready for the comparison."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sklearn.base import clone
+
+from imbalance.errors import InputError, NotApplicable
+from imbalance.learners.estimator import Estimator
+from imbalance.task import Fitted, Fitter, Sample, Task
+
+NEUTRAL = {"class_weight": None, "scale_pos_weight": 1, "is_unbalance": False}
+
+
+@dataclass(frozen=True, repr=False)
+class OwnEstimator(Estimator):
+    """A failure on corrected rows is an outcome; one on the plain rows is the user's to mend."""
+
+    def fitter(self, task: Task) -> Fitter:
+        fit = super().fitter(task)
+
+        def guarded(sample: Sample) -> Fitted:
+            try:
+                return fit(sample)
+            except NotApplicable:
+                raise
+            except Exception as error:
+                if not sample.is_all_of(task) or sample.weight != 1:
+                    raise NotApplicable(f"your estimator failed: {type(error).__name__}") from error
+                raise InputError(
+                    f"Your estimator cannot be fitted: {error}. It gets the table's own columns, less the label, "
+                    "identifiers and leaks; name any that it needs in keep."
+                ) from error
+
+        return guarded
+
+
+def without_corrections(estimator: Any, notes: list[str]) -> OwnEstimator:
+    """A copy with its own weights and samplers switched off, or "full data" would not be that."""
+    if not (hasattr(estimator, "get_params") and hasattr(estimator, "predict_proba")):
+        raise InputError(
+            f"estimator must be a scikit-learn classifier with predict_proba; got {type(estimator).__name__}."
+        )
+    changes: dict[str, Any] = {}
+    for name, value in estimator.get_params().items():
+        setting = name.rpartition("__")[2]
+        if setting in NEUTRAL and value not in (None, NEUTRAL[setting]):
+            changes[name] = NEUTRAL[setting]
+        elif hasattr(value, "fit_resample") and not hasattr(value, "predict_proba"):
+            changes[name] = "passthrough"
+    if changes:
+        notes.append(f"Switched off in your estimator, so that each correction is tried alone: {', '.join(changes)}.")
+    return OwnEstimator(clone(estimator).set_params(**changes))

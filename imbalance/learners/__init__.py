@@ -1,0 +1,1 @@
+"""Learners: each turns a corrected sample into log-odds."""

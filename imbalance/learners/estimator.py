@@ -1,0 +1,71 @@
+"""Any scikit-learn classifier or pipeline as a learner."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from imbalance.errors import NotApplicable
+from imbalance.table import Dataset
+from imbalance.task import Fitted, Fitter, Sample, Task
+
+NEAREST_TO_CERTAIN = 1e-15
+
+
+@dataclass(frozen=True, repr=False)
+class Estimator:
+    """Gets the dataset's `original` table if it has one, and its matrix otherwise."""
+
+    estimator: Any
+    hold_out: float = 0.0
+
+    def __repr__(self) -> str:
+        # An estimator's own repr abbreviates, so it cannot serve in a key.
+        settings = sorted((name, repr(value)) for name, value in self.estimator.get_params().items())
+        return f"Estimator({type(self.estimator).__name__}, {settings}, hold_out={self.hold_out})"
+
+    @property
+    def keyable(self) -> bool:
+        """Whether it is made only of plain values and scikit-learn's classes, whose version is in the key."""
+        parts = [self.estimator, *self.estimator.get_params().values()]
+        return all(
+            isinstance(part, str | float | int | None) or type(part).__module__.startswith("sklearn.") for part in parts
+        )
+
+    def fitter(self, task: Task) -> Fitter:
+        data = task.data
+
+        def fit(sample: Sample) -> Fitted:
+            model = clone(self.estimator)
+            weights = sample.weights(data)
+            options = {} if weights is None else {weight_parameter(model): weights}
+            model.fit(_inputs(data, sample), sample.labels(data), **options)
+            probability = model.predict_proba(_inputs(data, Sample(task.scored)))[:, 1]
+            return Fitted(model, logit(np.clip(probability.astype(float), NEAREST_TO_CERTAIN, 1 - NEAREST_TO_CERTAIN)))
+
+        return fit
+
+
+def weight_parameter(model: Any) -> str:
+    if isinstance(model, Pipeline):
+        name, last = model.steps[-1]
+        return f"{name}__{weight_parameter(last)}"
+    if not has_fit_parameter(model, "sample_weight"):
+        raise NotApplicable(f"{type(model).__name__} takes no sample weights")
+    return "sample_weight"
+
+
+def _inputs(data: Dataset, sample: Sample) -> Any:
+    if data.original is None:
+        return sample.features(data)
+    real = data.original.iloc[sample.rows]
+    if sample.synthetic is None:
+        return real
+    if data.levels or tuple(map(str, real.columns)) != data.columns:
+        raise NotApplicable("rows can be made up for your own estimator only when every column is a number")
+    return pd.concat([real, pd.DataFrame(sample.synthetic, columns=real.columns)], ignore_index=True)

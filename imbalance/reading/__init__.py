@@ -1,0 +1,1 @@
+"""Reading a user's table: the file, then the values in it."""

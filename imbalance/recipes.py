@@ -1,0 +1,51 @@
+"""Learners and corrections by name. A new one is an entry here."""
+
+from sklearn.tree import DecisionTreeClassifier
+
+from imbalance.corrections import Downsample, Oversample, SampleWeights, ScalePosWeight, Uncorrected
+from imbalance.learners.boosting import Boosting
+from imbalance.learners.estimator import Estimator
+from imbalance.learners.logistic import Logistic
+from imbalance.synthesis import Smote
+from imbalance.task import Correction, Learner
+
+PUBLISHED_LR = Logistic(scale_corrected=True)
+PUBLISHED_LGBM = Boosting()
+# Chosen on the four datasets (`studies.logistic`, `studies.boosting`) and checked on others (`studies.breadth`).
+SOUND_LR = Logistic(scaling="normal", most_levels=30)
+SOUND_LGBM = Boosting(
+    params={"max_delta_step": 1, "reg_lambda": 10, "min_child_samples": 5}, least_rounds=30, most_rounds=500
+)
+
+LEARNERS: dict[str, Learner] = {
+    "LR": PUBLISHED_LR,
+    "LGBM": PUBLISHED_LGBM,
+    "LR-sound": SOUND_LR,
+    "LGBM-sound": SOUND_LGBM,
+    "Tree": Estimator(DecisionTreeClassifier(min_samples_leaf=5, random_state=0)),
+}
+CORRECTIONS: dict[str, Correction] = {
+    "full": Uncorrected(),
+    "downsampled": Downsample(),
+    "oversampled": Oversample(),
+    "smote": Smote(),
+    "borderline_smote": Smote(variant="Borderline-SMOTE"),
+    "adasyn": Smote(variant="ADASYN"),
+    "ensemble": Downsample(models=10),
+    "weighted": SampleWeights(),
+    "scale_pos_weight": ScalePosWeight(),
+    # The published study's name: sample weights for LR, `scale_pos_weight` for LightGBM.
+    "balanced": ScalePosWeight(),
+}
+PUBLISHED = ("full", "downsampled", "balanced")
+MAIN = ("full", "downsampled", "oversampled", "smote", "weighted")
+CHEAP = ("full", "downsampled", "weighted")
+SOUND = ("LR-sound", "LGBM-sound")
+
+
+def learners(*names: str) -> dict[str, Learner]:
+    return {name: LEARNERS[name] for name in names}
+
+
+def corrections(*names: str) -> dict[str, Correction]:
+    return {name: CORRECTIONS[name] for name in names}

@@ -1,0 +1,85 @@
+"""The main corrections on many real tasks."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from imbalance import engine, recipes, scoring
+from imbalance.datasets.collection import ORIGIN
+from imbalance.decisions import Cases, Costs, cross_fitted
+from imbalance.duplicates import duplicate_groups
+from imbalance.engine import Study
+from imbalance.scoring import Fit
+from imbalance.splits import ByGroup
+from imbalance.stored import stored
+from imbalance.table import Dataset
+
+FOLDS = 5
+REPEAT_UNDER_ROWS = 9_000
+KEPT = [
+    "dataset",
+    "fold",
+    "model",
+    "strategy",
+    "test_per_train",
+    "AP",
+    "ROC-AUC",
+    "brier_skill",
+    "at_half",
+    "tuned",
+    "health",
+    "skipped",
+]
+
+
+def _balanced_accuracy(y: np.ndarray, flagged: np.ndarray) -> float:
+    return float(flagged[y == 1].mean() + 1 - flagged[y == 0].mean()) / 2
+
+
+def _scored(repeat: list[Fit]) -> Iterator[dict[str, Any]]:
+    """One condition's folds in one repeat. Each fold's threshold is tuned on the other folds' scores."""
+    rows = [scoring.score(fit) for fit in repeat]
+    if reasons := [row["skipped"] for row in rows if row["skipped"]]:
+        yield from (scoring.score(fit, ()) | {"skipped": reasons[0]} for fit in repeat)
+        return
+    cases = Cases(np.concatenate([fit.y for fit in repeat]), np.concatenate([fit.probability for fit in repeat]))
+    part = np.repeat(np.arange(len(repeat)), [len(fit.y) for fit in repeat])
+    # These costs make balanced accuracy the goal: the very thing that rebalancing aims at.
+    flagged = cross_fitted(Costs(false_alarm=cases.y.mean(), miss=1 - cases.y.mean()), cases, part)
+    for number, (fit, row) in enumerate(zip(repeat, rows, strict=True)):
+        yield row | {
+            "brier_skill": 1 - row["brier"] / (row["prevalence"] * (1 - row["prevalence"])),
+            "at_half": _balanced_accuracy(fit.y, fit.probability >= 0.5),
+            "tuned": _balanced_accuracy(fit.y, flagged[part == number]),
+        }
+
+
+@stored(*ORIGIN)
+def breadth(*tasks: Dataset) -> pd.DataFrame:
+    """A row for each fit. Duplicate rows stay in one fold; small tasks are cross-validated twice."""
+    corrections = recipes.corrections(*recipes.MAIN)
+    studies = [
+        Study(
+            [replace(data, group=duplicate_groups(data.X))],
+            recipes.LEARNERS,
+            corrections,
+            ByGroup(FOLDS, repeats=1 + (len(data.y) < REPEAT_UNDER_ROWS)),
+        )
+        for data in tasks
+    ]
+    repeats = defaultdict(list)
+    for fit in engine.fits(*studies):
+        repeats[fit.data.name, fit.model, fit.strategy, fit.number // FOLDS].append(fit)
+    return pd.DataFrame([row for repeat in repeats.values() for row in _scored(repeat)])[KEPT].round(5)
+
+
+@stored(*ORIGIN)
+def breadth_tasks(*tasks: Dataset) -> pd.DataFrame:
+    rows = [
+        (data.name, ORIGIN[data.name], len(data.y), data.y.sum(), data.y.mean(), len(data.columns)) for data in tasks
+    ]
+    return pd.DataFrame(rows, columns=["dataset", "source", "rows", "positives", "prevalence", "features"])

@@ -1,0 +1,26 @@
+"""Rare or few? Prevalence and the number of positives, varied apart."""
+
+from itertools import product
+
+import pandas as pd
+
+from imbalance import engine, recipes, scoring
+from imbalance.engine import Study
+from imbalance.splits import Thinned
+from imbalance.stored import stored
+from imbalance.table import Dataset
+
+POSITIVES = (30, 100, 300)
+NEGATIVES_PER_POSITIVE = (3, 30, 300)
+
+
+@stored("GMSC", "Sparkov", "Fraud")
+def control(*large: Dataset) -> pd.DataFrame:
+    """Every training set of a dataset is scored on the same test rows, at their natural prevalence."""
+    learners, corrections = recipes.learners(*recipes.SOUND), recipes.corrections(*recipes.CHEAP)
+    return pd.concat(
+        engine.run(
+            Study(large, learners, corrections, Thinned(positives, positives * ratio)), measures=[scoring.ranking]
+        ).assign(positives=positives, negatives_per_positive=ratio)
+        for positives, ratio in product(POSITIVES, NEGATIVES_PER_POSITIVE)
+    )

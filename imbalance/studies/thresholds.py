@@ -1,0 +1,155 @@
+"""Where to cut: costs, capacity, a change of model, a change of prevalence."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from imbalance import calibration, decisions, engine, scoring
+from imbalance.datasets import FOUR
+from imbalance.decisions import Capacity, Cases, Costs, PrecisionTarget, RecallTarget, Rule
+from imbalance.scoring import Fit
+from imbalance.stored import stored
+from imbalance.studies.probabilities import sound_fits
+from imbalance.table import Dataset
+
+# Illustrative: a default costs ten refused good customers; a fraud costs its amount, a needless review 5.
+COSTS = {
+    "GMSC": Costs(false_alarm=1, miss=10),
+    "Sparkov": Costs(false_alarm=5, miss=1, by_amount=True),
+    "Fraud": Costs(false_alarm=5, miss=1, by_amount=True),
+}
+
+
+def held_and_test(fit: Fit) -> tuple[Cases, Cases]:
+    amount = fit.data.amount
+    held = Cases(
+        fit.held_y, expit(fit.prediction.held_log_odds), None if amount is None else amount[fit.prediction.held_rows]
+    )
+    return held, Cases(fit.y, fit.probability, None if amount is None else amount[fit.fold.test])
+
+
+def _first(data: Dataset, strategy: str = "full") -> Fit:
+    return next(fit for fit in sound_fits([data], [strategy]) if fit.model == "LGBM-sound")
+
+
+def _savings(fit: Fit) -> dict[str, Any]:
+    """Each policy's cost, and the share of the cost of flagging nothing that it saves."""
+    costs = COSTS[fit.data.name]
+    held, test = held_and_test(fit)
+    calibrated = expit(calibration.sigmoid(held.y, fit.prediction.held_log_odds)(fit.log_odds))
+    spent = decisions.yardsticks(costs, test) | {
+        "at_half": costs.at(test, 0.5),
+        "tuned": costs.at(test, costs.choose(held)),
+        "expected_loss": costs.total(test, costs.worth_flagging(test._replace(scores=calibrated))),
+    }
+    return {f"cost_{name}": cost for name, cost in spent.items()} | {
+        f"saved_{name}": 1 - cost / spent["flag_none"] for name, cost in spent.items()
+    }
+
+
+@stored(*COSTS)
+def money(*data: Dataset) -> pd.DataFrame:
+    return engine.tabulate(sound_fits(data), [_savings])
+
+
+@stored("GMSC")
+def threshold_rules(gmsc: Dataset) -> pd.DataFrame:
+    held, test = held_and_test(_first(gmsc))
+    rules: dict[str, Rule] = {
+        "Lowest cost": COSTS["GMSC"],
+        "Review 5%": Capacity(0.05),
+        "Recall 80%": RecallTarget(0.8),
+        "Precision 50%": PrecisionTarget(0.5),
+    }
+    return pd.DataFrame(
+        {"rule": name, "rows": len(test.y)}
+        | decisions.choose_and_judge(rule, choose_on=held, judge_on=test, costs=COSTS["GMSC"])
+        for name, rule in rules.items()
+    )
+
+
+@stored(*FOUR)
+def lab_points(*four: Dataset) -> pd.DataFrame:
+    """Exact operating points of every sound model on the first fold's test rows."""
+    points = {
+        (fit.data.name, fit.model, fit.strategy): decisions.operating_points(
+            fit.y, fit.probability, count=250, including=[0.5]
+        )
+        for fit in sound_fits(four)
+        if fit.number == 0
+    }
+    return (
+        pd.concat(points, names=["dataset", "model", "strategy", None])[["threshold", "caught", "false_alarms"]]
+        .droplevel(-1)
+        .reset_index()
+    )
+
+
+@stored("bankmarketing")
+def offer(bank: Dataset) -> pd.DataFrame:
+    """An offer costs 2 to make and earns 10 if taken. Profit per 1,000 customers, by threshold."""
+    rows = []
+    for strategy in ("full", "weighted"):
+        fit = _first(bank, strategy)
+        points = decisions.sweep(fit.ranking, np.arange(101) / 100)
+        profit = 1_000 * (10 * points["caught"] - 2 * points["flagged"]) / len(fit.y)
+        rows.append(points[["threshold", "precision"]].assign(strategy=strategy, profit=profit))
+    return pd.concat(rows)
+
+
+@stored(*COSTS)
+def handover(*data: Dataset) -> pd.DataFrame:
+    """Replace a weighted model that cuts at 0.5 with a plain one. The match is made on held rows, without labels."""
+    rows = []
+    for dataset in data:
+        (old_held, old), (new_held, new) = (
+            held_and_test(_first(dataset, strategy)) for strategy in ("weighted", "full")
+        )
+        matched = decisions.match_volume(old_held.scores, new_held.scores, 0.5).threshold
+        before = old.scores >= 0.5
+        for policy, scores, threshold in (
+            ("Weighted", old.scores, 0.5),
+            ("Plain, unchanged", new.scores, 0.5),
+            ("Plain, matched", new.scores, matched),
+        ):
+            flagged = scores >= threshold
+            rows.append(
+                (
+                    dataset.name,
+                    policy,
+                    threshold,
+                    flagged.sum(),
+                    old.y[flagged].sum(),
+                    (flagged & ~before).sum(),
+                    (before & ~flagged).sum(),
+                )
+            )
+    return pd.DataFrame(
+        rows, columns=["dataset", "policy", "threshold", "alerts", "caught", "newly_flagged", "no_longer_flagged"]
+    )
+
+
+@stored("GMSC")
+def prevalence_shift(gmsc: Dataset) -> pd.DataFrame:
+    """The pooled test folds after a change of population, scored as they were and after adjustment."""
+    fits = [fit for fit in sound_fits([gmsc], ["full"]) if fit.model == "LGBM-sound"]
+    rows = np.concatenate([fit.fold.test for fit in fits])
+    y, log_odds = gmsc.y[rows], np.concatenate([fit.log_odds for fit in fits])
+    luck = np.random.default_rng(0).random(len(y))
+    populations = {
+        "Unchanged": luck >= 0,
+        "A third of the defaults": (y == 0) | (luck < 1 / 3),
+        "A third of the good payers": (y == 1) | (luck < 1 / 3),
+        "Only the under-40s": gmsc.X[rows, gmsc.columns.index("age")] < 40,
+    }
+    costs, trained_at, found = COSTS["GMSC"], float(y.mean()), []
+    for population, kept in populations.items():
+        estimate = calibration.estimate_prevalence(log_odds[kept], trained_at)
+        row = {"population": population, "estimate": estimate} | scoring.losses(y[kept], log_odds[kept])
+        for name, prevalence in {"unadjusted": trained_at, "adjusted": estimate}.items():
+            cases = Cases(y[kept], expit(log_odds[kept] + calibration.prior_shift(trained_at, prevalence)))
+            row[f"cost_{name}"] = 1_000 * costs.at(cases, costs.break_even) / kept.sum()
+        found.append(row)
+    return pd.DataFrame(found)
