@@ -21,8 +21,10 @@ from imbalance.studies.boosting import (
 )
 from imbalance.studies.breadth import breadth, breadth_tasks
 from imbalance.studies.control import control
+from imbalance.studies.evidence import by_source, paired_with_full, per_tenfold, pooled, task_effects
+from imbalance.studies.example import example_audit, example_scores
 from imbalance.studies.leaks import honest_splits, resampling_leaks, stopping_leak
-from imbalance.studies.levels import balance_sweep, neural
+from imbalance.studies.levels import balance_sweep, neural, plain_trade
 from imbalance.studies.logistic import late_payments, lr_anatomy, lr_coefficients, lr_recipes, lr_severity, lr_sound
 from imbalance.studies.probabilities import correction_variants, reliability, repairs, sound_study
 from imbalance.studies.replication import describe, four_datasets, holdout_fits, holdout_scores, run_dataset

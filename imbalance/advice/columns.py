@@ -80,7 +80,7 @@ def _category(name: str, text: pd.Series, distinct: int, trusted: bool) -> Treat
 
 def _date(name: str, times: pd.Series, now: pd.Series | None) -> Treatment:
     # The date itself would let a model learn periods that never come again.
-    parts = {"weekday": times.dt.weekday, "hour": times.dt.hour}
+    parts = {"weekday": times.dt.day_of_week, "hour": times.dt.hour}
     if now is not None and now is not times:
         parts["days before"] = (now - times) / pd.Timedelta(days=1)
     parts = {part: values.astype(float) for part, values in parts.items() if values.nunique(dropna=False) > 1}

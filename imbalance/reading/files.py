@@ -17,7 +17,7 @@ import pyarrow as pa
 from charset_normalizer import from_bytes
 from pyarrow import csv as arrow_csv
 from pyarrow import parquet
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError
 
 from imbalance.errors import InputError
 from imbalance.reading.names import plain
@@ -95,8 +95,8 @@ def _fullest_row(rows: Sequence[Sequence[Any]]) -> int:
 
 
 def _read_workbook(path: Path, target: str) -> pd.DataFrame:
-    book = CalamineWorkbook.from_path(path)
-    sheets = {name: rows for name in book.sheet_names if (rows := book.get_sheet_by_name(name).to_python())}
+    book = pd.read_excel(path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine")
+    sheets = {name: cells.to_numpy().tolist() for name, cells in book.items() if not cells.empty}
     if not sheets:
         return pd.DataFrame()
     headers = {

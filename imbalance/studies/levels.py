@@ -9,7 +9,7 @@ import pandas as pd
 
 from imbalance import engine, recipes
 from imbalance.corrections import Oversample
-from imbalance.decisions import at_threshold
+from imbalance.decisions import at_threshold, operating_points
 from imbalance.engine import Study
 from imbalance.learners.neural import Neural
 from imbalance.metrics import Ranking
@@ -51,6 +51,13 @@ def balance_sweep(gmsc: Dataset) -> pd.DataFrame:
             row | {"plain_missed": matched["missed"], "plain_false_alarms": matched["false_alarms"]} | _both_sides(fit)
         )
     return pd.DataFrame(rows)
+
+
+@stored("GMSC")
+def plain_trade(gmsc: Dataset) -> pd.DataFrame:
+    """Misses and false alarms of the sweep's unbalanced model, as its threshold moves."""
+    (fit,) = engine.fits(Study([gmsc], recipes.learners("LGBM-sound"), recipes.corrections("full"), Holdout()))
+    return operating_points(fit.y, fit.probability)[["threshold", "missed", "false_alarms"]]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,52 @@
+project:
+  type: website
+  execute-dir: project
+  render: [index.qmd, "notebooks/*.qmd"]
+  pre-render: imbalance_site/quarto/hook.py before
+  post-render: imbalance_site/quarto/hook.py after
+
+# No freeze, cache or `error: true`: each lets a stale or missing number through.
+execute:
+  daemon: false
+  warning: false
+
+filters:
+  - at: pre-ast
+    path: imbalance_site/quarto/filter.lua
+
+bibliography: references.yml
+lang: en-GB
+
+website:
+  title: Should I rebalance my classes?
+  page-navigation: true
+  bread-crumbs: false
+  search: { location: sidebar, type: overlay }
+  sidebar:
+    style: floating
+    contents:
+      - text: The answer
+        href: index.qmd
+      - section: The replication
+        contents: "notebooks/0[1-5]-*.qmd"
+      - section: Why
+        contents: "notebooks/0[6-9]-*.qmd"
+      - section: Practice
+        contents: "notebooks/1*.qmd"
+      - notebooks/99-appendix.qmd
+
+format:
+  html:
+    theme:
+      light: [default, imbalance_site/quarto/site.scss, imbalance_site/quarto/light.scss]
+      dark: [default, imbalance_site/quarto/site.scss, imbalance_site/quarto/dark.scss]
+    respect-user-color-scheme: true
+    highlight-style: a11y
+    html-math-method: mathml
+    code-fold: true
+    code-overflow: wrap
+    toc: true
+    toc-depth: 2
+    anchor-sections: false
+    grid: { body-width: 760px, sidebar-width: 260px, margin-width: 220px }
+    header-includes: '<link rel="icon" href="data:,">'

@@ -1,0 +1,17 @@
+import os
+import platform
+import sys
+
+from benchmarks import fragility, interfaces, library
+
+USUAL = [library.study, library.audit, library.sweep, library.bootstrap, library.downsampling]
+USUAL += [interfaces.commands, interfaces.render, interfaces.notebooks]
+ON_REQUEST = [interfaces.scale, interfaces.first_render, interfaces.reproduce, fragility.fragility]
+JOBS = {job.__name__: job for job in USUAL + ON_REQUEST}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(JOBS):
+        sys.exit(f"There is no job {unknown.pop()!r}. Choose from {', '.join(JOBS)}.")
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    for job in [JOBS[name] for name in sys.argv[1:]] or USUAL:
+        job()

@@ -1,0 +1,81 @@
+"""Whole commands, renders and notebooks, as users meet them."""
+
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pandas as pd
+from nbclient import NotebookClient
+
+from benchmarks.library import scored_rows
+from benchmarks.measure import command, nothing_stored
+from imbalance import datasets, paths
+from imbalance_site import notebook, source
+
+
+def simulated(rows: int, columns: int) -> pd.DataFrame:
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((rows, columns), dtype=np.float32).round(4)
+    log_odds = X[:, 0] + X[:, 1] * X[:, 2] / 2 + np.abs(X[:, 3]) - 5.5
+    return pd.DataFrame(X).add_prefix("x").assign(y=(rng.logistic(size=rows) < log_odds).astype(int))
+
+
+def _on_file(name: str, verb: str, table: pd.DataFrame, *options: str, parquet: bool = False) -> None:
+    with nothing_stored() as folder:
+        file = folder / ("table.parquet" if parquet else "table.csv")
+        table.to_parquet(file) if parquet else table.to_csv(file, index=False)
+        command(name, verb, file, "--target", "y", "--out", folder / "out", *options)
+
+
+def commands() -> None:
+    gmsc = datasets.load("GMSC")
+    table = gmsc.frame().assign(y=gmsc.y)
+    command("--help", "--help")
+    command("run GMSC, stored", "run", "GMSC")
+    _on_file("audit, 10,000 rows", "audit", table[:10_000])
+    _on_file("audit, GMSC", "audit", table)
+    for rows in (10_000, 1_000_000):
+        scores = pd.DataFrame(dict(zip("yab", scored_rows(rows), strict=True)))
+        _on_file(f"scores, {rows:,} rows", "scores", scores, "--current", "a", "--candidate", "b", "--threshold", "0.2")
+
+
+def scale() -> None:
+    for rows, columns in ((100_000, 12), (1_000_000, 12), (10_000_000, 12), (5_000, 2_000)):
+        _on_file(f"audit, {rows:,} rows of {columns:,} features", "audit", simulated(rows, columns), parquet=rows > 1e6)
+
+
+def render() -> None:
+    command("Whole site, warm", "render")
+    command("One page, warm", "render", "02")
+    command("Exploratory page", "render", "02", "-P", "THRESHOLD:0.2")
+
+
+def notebooks() -> None:
+    for page in source.pages(paths.CHECKOUT)[1:5]:
+        with tempfile.TemporaryDirectory() as folder:
+            notebook.write(paths.CHECKOUT, page, Path(folder) / "page.ipynb")
+            book = nbformat.read(Path(folder) / "page.ipynb", 4)
+        client, seconds = NotebookClient(book), []
+        with client.setup_kernel():
+            for _ in range(2):
+                start = time.perf_counter()
+                for index, cell in enumerate(book.cells):
+                    client.execute_cell(cell, index)
+                    cell.source = cell.source.replace("THRESHOLD = 0.5", "THRESHOLD = 0.2")
+                seconds.append(time.perf_counter() - start)
+        print(f"{page.stem}: first run {seconds[0]:.2f} s, again with another threshold {seconds[1]:.2f} s", flush=True)
+
+
+def first_render() -> None:
+    """A fresh clone, with no environment, Quarto or data. pip's own cache is left as it is."""
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run([str(shutil.which("git")), "clone", "--quiet", paths.CHECKOUT, folder], check=True)
+        command("First render, with set-up", "render", program=("run.py",), cwd=folder)
+
+
+def reproduce() -> None:
+    command("reproduce", "reproduce")

@@ -1,0 +1,31 @@
+"""The audit and the comparison of scores, run as a user would on real tables."""
+
+import numpy as np
+import pandas as pd
+
+from imbalance.advice.audit import audit
+from imbalance.advice.scores import compare_scores
+from imbalance.stored import stored
+from imbalance.studies.probabilities import sound_fits
+from imbalance.table import Dataset
+
+
+@stored("vub-credit")
+def example_audit(loans: Dataset) -> pd.DataFrame:
+    """The conditions, and in `printed` the summary. An id and a leak are planted, to show what becomes of them."""
+    table = loans.frame().assign(loan_id=np.arange(len(loans.y)), sent_to_collection=loans.y, default=loans.y)
+    advice = audit(table, "default", cost_fp=1, cost_fn=5)
+    return pd.concat([advice.conditions, pd.Series(advice.lines, name="printed")], axis="columns")
+
+
+@stored("GMSC")
+def example_scores(gmsc: Dataset) -> pd.DataFrame:
+    fits = {
+        fit.strategy: fit
+        for fit in sound_fits([gmsc], ["weighted", "full"])
+        if (fit.model, fit.number) == ("LGBM-sound", 0)
+    }
+    table = pd.DataFrame(
+        {"default": fits["full"].y, "weighted": fits["weighted"].probability, "plain": fits["full"].probability}
+    )
+    return pd.DataFrame({"printed": compare_scores(table, "default", "weighted", "plain", threshold=0.5).lines})

@@ -1,0 +1,1 @@
+"""The site, the reports and the command line."""

@@ -1,0 +1,4 @@
+from imbalance_site.cli import main
+
+if __name__ == "__main__":
+    main()

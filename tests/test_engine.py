@@ -1,0 +1,148 @@
+"""Stored results, workers and faults."""
+
+import errno
+import os
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from imbalance import engine, fingerprint, recipes, store
+from imbalance.errors import ImbalanceError
+from imbalance.splits import Folds
+
+PROGRAM = """
+import sys, numpy as np, pandas as pd
+from imbalance import engine, recipes, splits, table
+rng = np.random.default_rng(0)
+y = rng.random(6000) < 0.1
+data = table.Dataset.from_frame("toy", pd.DataFrame((rng.normal(size=(6000, 5)) + y[:, None]).round(1)), y)
+study = engine.Study([data], recipes.learners("LR", "LGBM"), recipes.corrections("full", "smote"), splits.Folds(10))
+print(engine.run(study)[["AP", "ROC-AUC", "best_iter"]].round(9).to_csv())
+"""
+
+
+@pytest.fixture
+def study(data, home):
+    return engine.Study([data], recipes.learners("LR", "LGBM"), recipes.corrections(*recipes.PUBLISHED), Folds(2))
+
+
+@pytest.fixture
+def fitted(monkeypatch):
+    """The corrections that were really fitted."""
+    done, fit_fold = [], engine.fit_fold
+    monkeypatch.setattr(engine, "fit_fold", lambda *arguments: done.extend(arguments[-1]) or fit_fold(*arguments))
+    return done
+
+
+def start(**variables):
+    return subprocess.Popen(
+        [sys.executable, "-c", PROGRAM],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+        env=os.environ | variables,
+    )
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    output = start(IMBALANCE_CACHE=str(tmp_path_factory.mktemp("cache")), IMBALANCE_JOBS="1").communicate()[0]
+    assert len(output.splitlines()) > 40
+    return output
+
+
+def test_only_what_is_missing_or_changed_is_fitted(study, fitted, monkeypatch):
+    first = engine.run(study)
+    assert len(fitted) == len(first) == 12
+    pd.testing.assert_frame_equal(engine.run(study), first)
+    assert len(fitted) == 12
+    engine.run(replace(study, corrections=recipes.corrections("full", "oversampled")))
+    assert len(fitted) == 16
+    engine.run(replace(study, learners={"LR": replace(recipes.PUBLISHED_LR, C=0.5)}))
+    assert len(fitted) == 22
+    engine.run(replace(study, datasets=[replace(study.datasets[0], X=study.datasets[0].X + np.array([1e-9, 0, 0]))]))
+    assert len(fitted) == 34
+    monkeypatch.setattr(engine, "library_versions", lambda: {"numpy": "another"})
+    engine.run(study)
+    assert len(fitted) == 46
+
+
+def test_the_key_of_a_fit_follows_the_code_that_fits_and_no_other(monkeypatch):
+    def digest_after(edit, module):
+        read = Path.read_text
+        with monkeypatch.context() as patch:
+            patch.setattr(
+                Path, "read_text", lambda path, **options: read(path, **options) + edit * (path.stem == module)
+            )
+            fingerprint._read_module.cache_clear()
+            found = fingerprint.code_digest.__wrapped__("imbalance.fitting", "imbalance.learners.logistic")
+        fingerprint._read_module.cache_clear()
+        return found
+
+    before = digest_after("", "")
+    assert all(digest_after("\nx = 1", module) != before for module in ("logistic", "features", "splits", "task"))
+    assert all(digest_after("\nx = 1", module) == before for module in ("engine", "metrics", "scoring", "boosting"))
+    assert digest_after('\n# A comment.\n"""A docstring."""', "logistic") == before
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[: len(b) // 2], lambda b: b"", lambda b: b[:900] + bytes([b[900] ^ 1]) + b[901:]]
+)
+def test_a_damaged_fit_is_fitted_again(study, home, fitted, damage):
+    first = engine.run(study)
+    file = next(home.rglob("*.npz"))
+    file.write_bytes(damage(file.read_bytes()))
+    pd.testing.assert_frame_equal(engine.run(study), first)
+    assert len(fitted) == 13
+
+
+def test_an_edited_or_stale_table_reads_as_absent(tmp_path):
+    file = tmp_path / "table.csv"
+    store.write_table(file, "key", pd.DataFrame({"AP": [0.25]}))
+    assert store.read_table(file, "key")["AP"][0] == 0.25
+    assert store.read_table(file, "another key") is None
+    file.write_text(file.read_text().replace("0.25", "0.75"))
+    assert store.read_table(file, "key") is None
+
+
+def test_a_full_disk_is_an_error_that_leaves_nothing_behind(study, home, monkeypatch):
+    def fill(file, **arrays):
+        file.write(b"half a file")
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(np, "savez", fill)
+    with pytest.raises(ImbalanceError, match=r"No space left.*Free some space"):
+        engine.run(study)
+    assert not [file for file in home.rglob("*") if file.is_file()]
+
+
+@pytest.mark.xdist_group("undisturbed")
+@pytest.mark.parametrize("variables", [{"IMBALANCE_JOBS": "2"}, {"OPENBLAS_CORETYPE": "Nehalem"}])
+def test_results_depend_on_neither_workers_nor_blas_kernel(home, undisturbed, variables):
+    assert start(**variables).communicate()[0] == undisturbed
+
+
+@pytest.mark.xdist_group("undisturbed")
+def test_two_runs_at_once_agree(home, undisturbed):
+    assert [run.communicate()[0] for run in [start(), start()]] == [undisturbed] * 2
+
+
+@pytest.mark.xdist_group("undisturbed")
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_run_goes_on_from_its_finished_fits(home, undisturbed, how):
+    run = start()
+    while len(list(home.rglob("*.npz"))) < 4 and run.poll() is None:
+        time.sleep(0.005)
+    run.send_signal(how)
+    run.communicate()
+    finished = {file: file.stat().st_mtime_ns for file in home.rglob("*.npz")}
+    assert 4 <= len(finished) < 40
+    assert start().communicate()[0] == undisturbed
+    assert {file: file.stat().st_mtime_ns for file in finished} == finished
