@@ -20,7 +20,6 @@ lang: en-GB
 website:
   title: Should I rebalance my classes?
   page-navigation: true
-  bread-crumbs: false
   search: { location: sidebar, type: overlay }
   sidebar:
     style: floating
@@ -28,11 +27,25 @@ website:
       - text: The answer
         href: index.qmd
       - section: The replication
-        contents: "notebooks/0[1-5]-*.qmd"
+        contents:
+          - notebooks/01-baseline.qmd
+          - notebooks/02-downsampling.qmd
+          - notebooks/03-class-weights.qmd
+          - notebooks/04-lightgbm.qmd
+          - notebooks/05-four-datasets.qmd
       - section: Why
-        contents: "notebooks/0[6-9]-*.qmd"
+        contents:
+          - notebooks/06-why-logistic.qmd
+          - notebooks/07-why-lightgbm.qmd
+          - notebooks/08-what-corrections-change.qmd
+          - notebooks/09-probabilities.qmd
       - section: Practice
-        contents: "notebooks/1*.qmd"
+        contents:
+          - notebooks/10-where-to-cut.qmd
+          - notebooks/11-how-much-to-balance.qmd
+          - notebooks/12-leaks.qmd
+          - notebooks/13-does-it-generalise.qmd
+          - notebooks/14-your-own-data.qmd
       - notebooks/99-appendix.qmd
 
 format:
@@ -44,7 +57,6 @@ format:
     highlight-style: a11y
     html-math-method: mathml
     code-fold: true
-    code-overflow: wrap
     toc: true
     toc-depth: 2
     anchor-sections: false

@@ -40,6 +40,7 @@ LABELS = {name: text for name, (text, _, _) in STRATEGIES.items()} | {
     "LGBM": "LightGBM",
     "LR-sound": "Sound LR",
     "LGBM-sound": "Sound LightGBM",
+    "LGBM-unpenalised": "LightGBM, no penalty",
     "Tree": "Single tree",
     "own": "Your estimator",
     "Sparkov": "Sparkov (simulated)",
@@ -63,6 +64,7 @@ _AXIS = {
     "tickcolor": RULE,
     "automargin": True,
     "fixedrange": True,
+    "minorloglabels": "complete",
     "title": {"standoff": 6, "font": {"size": 13, "color": MUTED}},
 }
 TEMPLATE = go.layout.Template(

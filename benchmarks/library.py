@@ -12,7 +12,6 @@ import imbalance
 from benchmarks import plain
 from benchmarks.measure import compare, nothing_stored, timed
 from imbalance import datasets, decisions, recipes
-from imbalance.advice.preparation import prepared
 from imbalance.fitting import fit_fold
 from imbalance.inference import bootstrap_ap_difference
 from imbalance.metrics import Ranking
@@ -50,7 +49,7 @@ def study() -> None:
 def audit() -> None:
     for data in map(datasets.load, ("churn-tv", "pakdd-credit", "bankmarketing")):
         table = data.frame().assign(label=data.y)
-        ready = prepared(table, "label").data
+        ready = imbalance.prepare(table, "label").data
         ours = timed(imbalance.audit, table, "label")
         theirs = timed(
             plain.audit_grid, ready.frame(), ready.y, [(fold.train, fold.test) for fold in ByGroup().folds(ready)]

@@ -15,7 +15,7 @@ from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from imbalance import cluster, paths, scoring, store
-from imbalance.fingerprint import code_digest, digest, has_source, library_versions
+from imbalance.fingerprint import check_code_is_current, code_digest, digest, has_source, library_versions
 from imbalance.fitting import Prediction, fit_fold
 from imbalance.scoring import Fit, Measure
 from imbalance.splits import Fold, Folds, Split
@@ -120,6 +120,7 @@ def _fit(
 ) -> Iterator[tuple[_Job, list[Prediction]]]:
     if not missing:
         return
+    check_code_is_current()
     # The longest jobs go first, so that no worker is left alone at the end.
     order = sorted(missing, key=lambda job: (-len(job.fold.train), -job.study.learners[job.model].hold_out))
     calls = (

@@ -10,10 +10,27 @@ from pathlib import Path
 
 import numpy as np
 
+from imbalance.errors import ImbalanceError
+
 PACKAGE = Path(__file__).parent
 LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "imbalanced-learn", "lightgbm")
 # These move work and bytes about but decide no number. Data has a digest of its own.
 PLUMBING = {"cluster", "datasets", "engine", "errors", "fingerprint", "paths", "store", "stored"}
+
+
+def _edit_times() -> dict[Path, int]:
+    return {file: file.stat().st_mtime_ns for file in PACKAGE.rglob("*.py")}
+
+
+_AT_IMPORT = _edit_times()
+
+
+def check_code_is_current() -> None:
+    """Code that was edited under a running process would store its results under the wrong key."""
+    if edited := [file for file, time in _edit_times().items() if _AT_IMPORT.get(file, time) != time]:
+        raise ImbalanceError(
+            f"{edited[0].name} was edited after this process started. Restart it, or the notebook's kernel."
+        )
 
 
 def digest(*parts: object) -> str:

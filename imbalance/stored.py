@@ -9,14 +9,16 @@ from pathlib import Path
 import pandas as pd
 
 from imbalance import datasets, paths, store
-from imbalance.fingerprint import code_digest, digest, library_versions
+from imbalance.fingerprint import check_code_is_current, code_digest, digest, library_versions
 
 
 def remembered(key: str, compute: Callable[[], pd.DataFrame], path: Path | None = None) -> pd.DataFrame:
     """The table stored under `key`, computing it first if need be."""
     path = path or paths.cache() / "tables" / f"{key}.csv"
-    table = store.read_table(path, key)
-    return store.write_table(path, key, compute()) if table is None else table
+    if (table := store.read_table(path, key)) is not None:
+        return table
+    check_code_is_current()
+    return store.write_table(path, key, compute())
 
 
 @dataclass(frozen=True)

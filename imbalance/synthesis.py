@@ -41,7 +41,7 @@ class Smote(ToRatio):
     """New positives on the lines between neighbouring ones.
 
     Only numbers are interpolated. A new row takes its categories and its missing values from the
-    real positive nearest to it, so every combination of categories is one that occurs.
+    nearer of its two parents, so every combination of categories is one that occurs.
     """
 
     variant: Literal["SMOTE", "Borderline-SMOTE", "ADASYN"] = "SMOTE"
@@ -56,17 +56,20 @@ class Smote(ToRatio):
         if not self.positives_short(task):
             return [Sample(task.rows)]
         data = task.data
-        X, y = data.X[task.rows], data.y[task.rows]
+        X, positive = data.X[task.rows], data.y[task.rows] == 1
         points, centre, scale = _as_points(X, data.numeric, data.categorical)
-        made = self._interpolate(task, points, centre, scale)
-        real = X[y == 1]
-        if data.categorical or np.isnan(real).any():
-            nearest = ScaledNeighbours(1, centre, scale).fit(points[y == 1]).kneighbors(made, return_distance=False)
-            synthetic = real[nearest[:, 0]]
-            numbers = made[:, : len(data.numeric)]
-            synthetic[:, data.numeric] = np.where(np.isnan(synthetic[:, data.numeric]), np.nan, numbers)
-        else:
-            synthetic = made
+        # imbalanced-learn does not say which rows a new one came from. So each positive carries its number in
+        # binary, in columns that no distance sees; interpolated and rounded, they spell the nearer parent's.
+        place_values = 2 ** np.arange(len(task.positives).bit_length())
+        bits = (positive.cumsum()[:, None] - 1) & place_values > 0
+        unseen = np.full(len(place_values), np.inf)
+        made = self._interpolate(
+            task, np.hstack([points, bits]), np.r_[centre, np.zeros_like(unseen)], np.r_[scale, unseen]
+        )
+        real = X[positive]
+        synthetic = real[(made[:, points.shape[1] :] > 0.5) @ place_values]
+        numbers = made[:, : len(data.numeric)]
+        synthetic[:, data.numeric] = np.where(np.isnan(synthetic[:, data.numeric]), np.nan, numbers)
         return [Sample(task.rows, synthetic, notes={"exact_copies": int(has_twin(synthetic, real).sum())})]
 
     def _interpolate(self, task: Task, points: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:

@@ -62,7 +62,7 @@ class Sample:
         return np.concatenate([data.y[self.rows], np.ones(made_up, dtype=np.int8)])
 
     def weights(self, data: Dataset) -> np.ndarray | None:
-        """Sample weights with mean one, as `class_weight="balanced"` has, so that penalties keep their force."""
+        """Sample weights with mean one, as `class_weight="balanced"` gives."""
         if self.weight == 1:
             return None
         weights = np.where(self.labels(data) == 1, self.weight, 1.0)

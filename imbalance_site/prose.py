@@ -37,6 +37,8 @@ def _walk(node: Any, tokens: set[str], *, in_output: bool) -> Iterator[str]:
             yield from _walk(
                 content[1], tokens, in_output=in_output or any(name.startswith("cell-output") for name in classes)
             )
+    elif kind == "Code" and content[1].startswith("{python}"):
+        yield f"the inline expression {content[1][:60]!r} was not evaluated"
     elif kind == "Image" and in_output:
         yield "a cell shows a picture whose numbers cannot be checked; draw it with show(...)"
     elif kind == "Cite":

@@ -4,8 +4,10 @@ import pytest
 from imblearn.pipeline import make_pipeline
 from imblearn.under_sampling import RandomUnderSampler
 from sklearn.compose import make_column_transformer
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import OneHotEncoder
 
@@ -89,13 +91,13 @@ def test_each_kind_of_column_is_treated_and_accounted_for(customers):
         days_late=np.where(y, 90 + rng.exponential(50, rows), rng.uniform(0, 89, rows)),
         nearly=y ^ (rng.random(rows) < 0.005),
     )
-    ready = preparation.prepared(table, "default")
-    assert ready.data.columns == ("risk", "income", "region", "shop", "opened (weekday)", "cents")
+    ready = imbalance.prepare(table, "default")
+    assert ready.data.columns == ("risk", "income", "region", "shop", "opened_weekday", "cents")
     assert ready.leaks == ["status", "recovered", "days_late", "nearly"]
-    assert list(ready.columns) == list(table.columns)
-    assert "free text" in ready.columns["comment"]
-    assert "pooled" in ready.columns["shop"]
-    assert "status" in preparation.prepared(table, "default", keep=["STATUS"]).data.columns
+    assert list(ready.treatments) == list(table.columns)
+    assert "free text" in ready.treatments["comment"].words
+    assert "pooled" in ready.treatments["shop"].words
+    assert "status" in imbalance.prepare(table, "default", keep=["STATUS"]).data.columns
 
 
 def test_a_leak_is_named_and_changes_nothing(customers):
@@ -128,7 +130,7 @@ def test_time_puts_the_test_rows_after_the_training_rows(customers):
 def test_a_large_table_is_sampled_at_its_own_prevalence(customers, monkeypatch):
     monkeypatch.setattr(preparation, "ENOUGH_ROWS", 1_000)
     monkeypatch.setattr(preparation, "ENOUGH_POSITIVES", 500)
-    ready = preparation.prepared(customers(20_000), "default")
+    ready = imbalance.prepare(customers(20_000), "default", sample=True)
     assert ready.rows == 20_000
     assert ready.data.y.sum() == pytest.approx(500, rel=0.15)
     assert ready.data.y.mean() == pytest.approx(ready.positives / ready.rows, rel=0.15)
@@ -170,7 +172,7 @@ def test_own_estimator_that_takes_no_weights_or_cannot_fit(customers):
 @pytest.mark.parametrize("model", recipes.SOUND)
 def test_the_code_for_every_condition_runs_and_builds_that_condition(customers, model, strategy):
     names = {"table": customers().rename(columns={"risk": 'risk: "a" [b]'})}
-    exec(snippet.code("table, 'default'", {"drop": []}, model, strategy, 40, 0.3), names)
+    exec(snippet.code("table", "default", {"drop": []}, model, strategy, 40, 0.3), names)
     scores = names["model"].predict_proba(names["X"])[:, 1]
     assert roc_auc_score(names["y"], scores) > 0.75
     assert (scores.mean() > 1.5 * names["y"].mean()) == (strategy != "full")
@@ -182,3 +184,89 @@ def test_the_recommended_code_flags_what_the_audit_said(customers, tmp_path, mon
     advice, names = imbalance.audit(tmp_path / "it's.csv", "Default", capacity=0.05), {}
     exec(advice.code, names)
     assert names["flagged"].mean() == pytest.approx(0.05, abs=0.01)
+
+
+def test_new_rows_get_the_training_features_however_few_and_however_spelled(customers):
+    table = customers().assign(day=pd.date_range("2023-01-01", periods=2_000, freq="7h").strftime("%d/%m/%Y %H:%M"))
+    data = imbalance.prepare(table, "default", time="day")
+    few = table[:3].drop(columns="default").assign(region=table["region"][:3].str.upper()).rename(columns=str.title)
+    pd.testing.assert_frame_equal(data.transform(few), data.X[:3])
+    assert data.transform(few.assign(Region="elsewhere", Income=None))[["region", "income"]].isna().all(axis=None)
+    with pytest.raises(InputError, match="held numbers in training"):
+        data.transform(few.assign(Risk="high"))
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda t: t.strftime("%Y%m%d").astype(int),
+        lambda t: t.as_unit("s").astype(int),
+        lambda t: t.to_julian_date() - 2_415_018.5,
+        lambda t: t.strftime("%d%b%Y"),
+    ],
+)
+def test_times_written_as_numbers_are_days_too(customers, spell):
+    days = pd.date_range("2023-01-01", periods=400)
+    assert imbalance.prepare(
+        customers(400).set_index(pd.Index(spell(days), name="when")), "default", time="when"
+    ).data.time.tolist() == list(range(400))
+
+
+def test_real_features_are_not_taken_for_ids_and_odd_types_are_read(customers):
+    table, rng = (
+        customers().assign(pay=lambda t: (t["income"].fillna(1) * 50).round()).sort_values("pay"),
+        np.random.default_rng(0),
+    )
+    rows = len(table)
+    kept = {
+        "id_score": rng.random(rows),
+        "days_since_id": rng.integers(600, size=rows),
+        "waited": pd.to_timedelta(rng.integers(999, size=rows), "h"),
+        "clock": [f"{n % 24}:{n % 60:02}" for n in rng.integers(9_999, size=rows)],
+        "years": rng.choice(["1", "5", "10+"], rows),
+        "loans": rng.choice(["1", "2", ">2"], rows, p=[0.5, 0.47, 0.03]),
+        "mcc": pd.Categorical(rng.choice([5411, 7995], rows)),
+    }
+    ids = {
+        "customerid": rng.integers(10**6, size=rows),
+        "card_number": rng.integers(10**15, size=rows),
+        "uuid": [rng.bytes(16) for _ in range(rows)],
+    }
+    data = imbalance.prepare(table.assign(**kept, **ids), "default").data
+    assert data.columns == ("risk", "income", "region", "pay", *kept)
+    assert list(data.levels) == ["region", "loans", "mcc"]
+
+
+def test_a_leak_with_a_few_exceptions_is_still_caught(customers):
+    table, rng = customers(), np.random.default_rng(0)
+    chargeback = np.where(table["default"], rng.random(2_000) < 0.9, np.arange(2_000) % 600 == 0)
+    recovered = table["default"] * (rng.random(2_000) < 0.45) * rng.random(2_000)
+    assert imbalance.prepare(table.assign(chargeback=chargeback, recovered=recovered), "default").leaks == [
+        "chargeback",
+        "recovered",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"group": "region"}, "five folds cannot be formed"),
+        ({"time": "year"}, "too coarse"),
+        ({"amount": "debit", "cost_fp": 1}, "negative"),
+    ],
+)
+def test_options_that_cannot_work_name_their_cause(customers, options, message):
+    with pytest.raises(InputError, match=message):
+        imbalance.audit(customers().assign(year=[2023, 2024] * 1_000, debit=-5), "default", **options)
+
+
+def test_copies_are_not_counted_as_evidence(customers):
+    assert imbalance.audit(pd.concat([customers(400)] * 5), "default").verdict == "inconclusive"
+
+
+def test_an_estimator_that_rebalances_inside_is_named_and_a_frozen_one_refused(customers, tmp_path):
+    customers()[["risk", "default"]].to_csv(tmp_path / "table.csv")
+    search = GridSearchCV(LogisticRegression(), {"class_weight": ["balanced"]}, cv=2)
+    assert "may rebalance inside" in imbalance.audit(tmp_path / "table.csv", "default", estimator=search).summary
+    with pytest.raises(InputError, match="FrozenEstimator"):
+        imbalance.audit(customers(), "default", estimator=FrozenEstimator(LogisticRegression()))

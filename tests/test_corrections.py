@@ -82,6 +82,14 @@ def test_synthetic_rows_have_whole_categories_and_keep_gaps(variant, data):
     assert len(made) == pytest.approx(len(task.negatives) - len(task.positives), rel=0.05)
 
 
+def test_a_synthetic_row_takes_the_category_of_its_nearer_parent():
+    table = {"x": [0.0, 10.0, *range(20, 220)], "kind": ["left", "right", *["other"] * 200]}
+    task = whole(table, np.arange(202) < 2)
+    made = task.data.frame(Smote(neighbours=1).samples(task)[0].synthetic)
+    assert ((made["x"] < 5) == (made["kind"] == "left")).all()
+    assert set(made["kind"]) == {"left", "right"}
+
+
 def test_exact_copies_are_counted(data):
     sample = Smote().samples(whole({"kind": list("ab") * 20}, np.arange(40) < 8))[0]
     assert sample.notes["exact_copies"] == 24

@@ -112,11 +112,17 @@ FAULTS = {
     "changed data": ("rows.csv", "\n0,0\n", "\n0,1\n", "folds | "),
     "a typed numeral": ("index.qmd", "Log loss", "AP is 0.93. Log loss", "the number in '0.93.' has no pin"),
     "a forged span": ("index.qmd", "Log loss", 'AP is [0.93]{.pin token="00"}. Log loss', "typed by hand"),
-    "an unevaluated expression": (
+    "an expression over two lines": (
         "index.qmd",
-        "title: Small",
-        "title: '`{python} pin(\"loss\", loss)`'",
-        "inline expressions",
+        "Log loss",
+        '`{python} pin(\n"loss", loss)` Log loss',
+        "was not evaluated",
+    ),
+    "an expression in an option": (
+        "index.qmd",
+        "```{python}\n",
+        "```{python}\n#| fig-cap: '`{python} loss`'\n",
+        "was not evaluated",
     ),
     "a missing pin": ("index.qmd", "Log loss", '`{python} pin("new", loss)` and log loss', "new: has no pin"),
     "an orphan pin": (

@@ -103,6 +103,13 @@ def test_a_damaged_fit_is_fitted_again(study, home, fitted, damage):
     assert len(fitted) == 13
 
 
+def test_code_edited_under_a_running_process_stores_nothing(study, home, monkeypatch):
+    monkeypatch.setitem(fingerprint._AT_IMPORT, fingerprint.PACKAGE / "corrections.py", 0)
+    with pytest.raises(ImbalanceError, match=r"corrections.py was edited.*Restart"):
+        engine.run(study)
+    assert not list(home.rglob("*.npz"))
+
+
 def test_an_edited_or_stale_table_reads_as_absent(tmp_path):
     file = tmp_path / "table.csv"
     store.write_table(file, "key", pd.DataFrame({"AP": [0.25]}))

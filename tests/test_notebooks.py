@@ -1,10 +1,12 @@
 import re
 
+import lightgbm
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
 from imbalance import paths
+from imbalance.recipes import SOUND_LGBM
 from imbalance_site import notebook, source
 
 PAGES = {page.stem: page for page in source.pages(paths.CHECKOUT)}
@@ -37,3 +39,23 @@ def test_a_notebook_reads_as_prose_runs_and_takes_another_threshold(name, tmp_pa
 def test_prose_shows_the_published_values(tmp_path):
     notebook.write(paths.CHECKOUT, PAGES["01-baseline"], tmp_path / "page.ipynb")
     assert "catches 91 of 2,005 defaults" in (tmp_path / "page.ipynb").read_text()
+
+
+def test_the_settings_to_paste_run_and_are_the_sound_recipe(data):
+    (code,) = re.findall(r"```python\n(.*?)```", PAGES["07-why-lightgbm"].read_text(), re.DOTALL)
+    names = {
+        "lightgbm": lightgbm,
+        "X": data.X[:1_500],
+        "y": data.y[:1_500],
+        "X_held": data.X[1_500:],
+        "y_held": data.y[1_500:],
+    }
+    exec(code, names)
+    assert SOUND_LGBM.params.items() <= names["model"].get_params().items()
+    assert names["model"].best_iteration_ > 0
+
+
+def test_the_manuals_study_runs(home, capsys, monkeypatch, data):
+    monkeypatch.setattr("imbalance.datasets.load", lambda name: data)
+    exec(re.findall(r"```python\n(.*?)```", (paths.CHECKOUT / "docs" / "extending.md").read_text(), re.DOTALL)[0], {})
+    assert "one_to_three" in capsys.readouterr().out

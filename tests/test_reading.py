@@ -36,6 +36,8 @@ SAVED = {
     "marks.csv": lambda t: csv(t, na_rep="?").replace("?", "NA", 2).replace("?", "-inf", 2).encode(),
     "words.csv": lambda t: csv(spelled(t, [" yes", "TRUE", "1.0"], ["No ", "false", "0"])).encode(),
     "named.csv": lambda t: csv(spelled(t, ["Bad", "bad "], ["good"])).encode(),
+    "letters.csv": lambda t: csv(spelled(t, ["F"], ["N"])).encode(),
+    "wide.csv": lambda t: csv(t).replace("north", "ｎｏｒｔｈ.", 3).replace("7", "７", 9).encode(),
     "case.csv": lambda t: csv(
         t.rename(columns={"default": " DEFAULT"}).assign(region=t["region"].str.upper())
     ).encode(),
@@ -48,8 +50,9 @@ SAVED = {
 
 
 def assert_same(file, table):
-    for found, expected in zip(imbalance.prepare(file, "default"), imbalance.prepare(table, "default"), strict=True):
-        assert found.equals(expected)
+    found, expected = imbalance.prepare(file, "default"), imbalance.prepare(table, "default")
+    assert found.X.equals(expected.X)
+    assert (found.y == expected.y).all()
 
 
 @pytest.mark.parametrize("name", SAVED)
@@ -136,3 +139,10 @@ def test_labels_one_against_the_rest_and_missing_ones():
     labels, sentence = read_labels(pd.Series(["a", "B", None, "c", "b "], name="y"), positive="b")
     assert labels.to_dict() == {0: False, 1: True, 3: False, 4: True}
     assert "against 2 other classes" in sentence
+
+
+@pytest.mark.parametrize(
+    "written", ["Feb-2024", "Feb-24", "February 2024", "02/2024", "2024/02", "2024-02", "01Feb2024"]
+)
+def test_months(written):
+    assert read_dates(pd.Series([written]))[0] == pd.Timestamp("2024-02-01")

@@ -59,7 +59,7 @@ def test_one_column_gives_calibration_and_a_threshold(scores):
     assert (advice.verdict, advice.details["rows"]) == (None, 9_990)
     assert advice.recommendation["threshold_low"] < 0.1 < advice.recommendation["threshold_high"]
     assert advice.conditions["calibration_slope"][0] == pytest.approx(1, abs=0.1)
-    assert "Left out 10 rows" in advice.summary
+    assert "finite score: 10." in advice.summary
 
 
 def test_scores_that_run_backwards_or_are_words_are_named(scores):
@@ -67,3 +67,23 @@ def test_scores_that_run_backwards_or_are_words_are_named(scores):
         imbalance.compare_scores(scores.assign(points=-scores["points"]), "y", "points")
     with pytest.raises(InputError, match="must hold numbers"):
         imbalance.compare_scores(scores.assign(points="high"), "y", "points")
+
+
+def test_a_backward_candidate_gets_no_verdict(scores):
+    with pytest.raises(InputError, match="credit points"):
+        imbalance.compare_scores(scores.assign(points=-scores["points"]), "y", "noisy", "points")
+
+
+def test_the_printed_threshold_is_the_rule_even_for_crowded_scores(scores):
+    crowded = 1 - (1 - scores["good"]) * 1e-4
+    advice = imbalance.compare_scores(scores.assign(good=crowded), "y", "good", capacity=500)
+    printed = float(advice.summary.split("scores of ")[1].split()[0])
+    assert (printed, (crowded >= printed).sum()) == (advice.recommendation["threshold"], 500)
+
+
+def test_doubtful_comparisons_say_so(scores):
+    table = scores.assign(rule=scores["good"] > 0.4, noise=np.random.default_rng(0).random(len(scores)))
+    assert "catches fewer" in imbalance.compare_scores(table, "y", "rule", "noisy", threshold=1).lines[0]
+    assert "on that scale" in imbalance.compare_scores(table, "y", "good", threshold=50).summary
+    assert "do not clearly beat chance" in imbalance.compare_scores(table, "y", "noise").summary
+    assert "top score alone covers" in imbalance.compare_scores(table, "y", "rule", capacity=0.005).summary

@@ -8,33 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from imbalance import engine, metrics, paths, recipes, scoring
-from imbalance.advice import choice, snippet
-from imbalance.advice.choice import Condition
-from imbalance.advice.goal import Goal, positives_needed, sentences
+from imbalance import engine, paths, recipes
+from imbalance.advice import snippet
+from imbalance.advice.comparison import advise
+from imbalance.advice.goal import Goal
 from imbalance.advice.own import without_corrections
-from imbalance.advice.preparation import Prepared, prepared
+from imbalance.advice.preparation import prepare
 from imbalance.advice.result import Advice
-from imbalance.decisions import Cases
 from imbalance.errors import InputError
-from imbalance.inference import effects, mean_interval
 from imbalance.reading.labelled import Table
 from imbalance.scoring import Fit
 from imbalance.splits import ByGroup, ByTime
 
-FEWEST_TO_FIT, FEWEST_TO_CONCLUDE = 10, 100
-UNMISSABLE_GAIN = 0.05
+FEWEST_TO_FIT = 10
 VERY_LARGE_CELLS = 40_000_000
-WORDS = {
-    "LR-sound": "logistic regression",
-    "LGBM-sound": "LightGBM",
-    "own": "your estimator",
-    "full": "on the full data, unweighted",
-    "downsampled": "with negatives downsampled",
-    "oversampled": "with positives oversampled",
-    "smote": "with SMOTE",
-    "weighted": "with balanced weights",
-}
 
 
 def audit(
@@ -61,34 +48,34 @@ def audit(
 
     The sound learners are used, or else `estimator`. `docs/audit.md` describes each option.
     """
-    if gap and not time:
+    if gap and time is None:
         raise InputError("--gap needs --time.")
     reading: dict[str, Any] = {
         "positive": positive,
         "time": time,
         "group": group,
+        "amount": amount,
         "drop": drop,
         "keep": keep,
         "decimal": decimal,
         "dates": dates,
     }
-    ready = prepared(table, target, amount=amount, **reading)
-    goal = Goal.of(ready.rows, cost_fp, cost_fn, capacity, by_amount=bool(amount))
+    ready = prepare(table, target, sample=True, **reading)
+    goal = Goal.of(ready.rows, cost_fp, cost_fn, capacity, by_amount=amount is not None)
     data, learners = ready.data, recipes.learners(*recipes.SOUND)
     if estimator is not None:
         data, learners = replace(data, original=ready.own_columns), {"own": without_corrections(estimator, ready.notes)}
-    if data.y.mean() >= 0.5:
-        ready.notes.append("The positives are not the rarer class, so resampling changes nothing. Check --positive.")
     if very_large := data.X.size > VERY_LARGE_CELLS:
         ready.notes.append("Oversampling and SMOTE were not tried: they would double a very large table in memory.")
     corrections = recipes.corrections(*(recipes.CHEAP if very_large else recipes.MAIN))
-    split = ByTime(gap=gap, separate_groups=True) if time else ByGroup()
+    split = ByGroup() if time is None else ByTime(gap=gap, separate_groups=True)
     details: dict[str, Any] = {
         "rows": ready.rows,
         "positives": ready.positives,
-        "folds": "by time" if time else "by group" if group else "stratified",
+        "folds": "by time" if time is not None else "stratified" if group is None else "by group",
     }
-    details |= goal.as_details() | {"leaks": ready.leaks, "columns": ready.columns, "notes": ready.notes}
+    columns = {name: treatment.words for name, treatment in ready.treatments.items()}
+    details |= goal.as_details() | {"leaks": ready.leaks, "columns": columns, "notes": ready.notes}
 
     fits: list[Fit] = []
     if np.bincount(data.y).min() >= FEWEST_TO_FIT:
@@ -102,152 +89,11 @@ def audit(
         )
         for file in unfinished.glob("*.npz"):
             file.unlink(missing_ok=True)
-    advice = _advise(ready, fits, goal, details)
+    advice = advise(ready, fits, goal, details)
     if estimator is not None or advice.recommendation["model"] is None:
         return advice
     model, strategy, rounds, threshold = (
         advice.recommendation[name] for name in ("model", "strategy", "rounds", "threshold")
     )
     source = "table" if isinstance(table, pd.DataFrame) else repr(Path(table).name)
-    return replace(advice, code=snippet.code(f"{source}, {target!r}", reading, model, strategy, rounds, threshold))
-
-
-def _advise(ready: Prepared, fits: list[Fit], goal: Goal, details: dict[str, Any]) -> Advice:
-    warnings = [
-        f"Column {name!r} gives the label away, so it was left out. If it is known in time, name it in --keep."
-        for name in ready.leaks
-    ]
-    rare = int(np.bincount(ready.data.y).min())
-    folds = engine.tabulate(fits)
-    ap = _comparable(folds)
-    if len(ap) < 3:
-        needed: int | None = positives_needed(rare, np.inf, 1, FEWEST_TO_CONCLUDE)
-        where = "" if rare < FEWEST_TO_CONCLUDE else ", spread over more periods or groups,"
-        line = (
-            f"Inconclusive: {rare:,} rows of the rarer class cannot fill the folds. "
-            f"About {needed:,}{where} would be needed."
-        )
-        nothing = {"model": None, "strategy": "full", "threshold": None}
-        return Advice(
-            "audit",
-            "inconclusive",
-            [line, *warnings, *ready.notes],
-            nothing,
-            pd.DataFrame(),
-            details | {"positives_needed": needed},
-        )
-    if unused := folds["fold"].nunique() - len(ap):
-        ready.notes.append(f"{unused} of the folds had too few positives and were left out.")
-
-    folds = folds[folds["fold"].isin(ap.index)]
-    overlap, enough = folds["test_per_train"].mean(), rare >= FEWEST_TO_CONCLUDE
-    pooled = {
-        condition: _pooled([fit for fit in fits if (fit.model, fit.strategy) == condition and fit.number in ap.index])
-        for condition in ap
-    }
-    model, strategy = best = choice.pick(ap, overlap, may_correct=enough)
-    picks = choice.pick_for_each_fold(ap, overlap, may_correct=enough)
-    cases, part = pooled[best]
-    flagged = np.empty(len(part), dtype=bool)
-    for fold, condition in picks.items():
-        picked = pooled[condition][0]
-        flagged[part == fold] = picked.scores[part == fold] >= goal.choose(picked.take(part != fold))
-    decision = goal.decide(cases, flagged)
-    expected = mean_interval([ap.loc[fold, condition] for fold, condition in picks.items()], test_per_train=overlap)
-
-    conditions = _conditions(folds, pooled)
-    verdict, headline, needed = _verdict(conditions, best, rare)
-    lines = [
-        headline,
-        f"Use {WORDS[model]} {WORDS[strategy]}: "
-        f"expect an AP of {expected.mean:.3f}, where chance is {cases.y.mean():.3g}.",
-    ]
-    if expected.low <= cases.y.mean() or conditions["ROC-AUC"].max() < 0.55:
-        lines.append("No model clearly beats chance on this table, so put no weight on the threshold.")
-    if strategy != "full":
-        lines.append("This model's scores are not probabilities. Calibrate them before using them as such.")
-    rounds = folds.loc[(folds["model"] == model) & (folds["strategy"] == strategy), "best_iter"].dropna().median()
-    recommendation = {
-        "model": model,
-        "strategy": strategy,
-        "AP": expected.mean,
-        "AP_low": max(0, expected.low),
-        "AP_high": min(1, expected.high),
-        "rounds": rounds,
-    }
-    curves = {condition: metrics.reliability(each.y, each.scores) for condition, (each, _) in pooled.items()}
-    points = {
-        condition: goal.points(each, 0.5, *[decision["threshold"]] * (condition == best))
-        for condition, (each, _) in pooled.items()
-    }
-    return Advice(
-        "audit",
-        verdict,
-        [*lines, *sentences(decision), *warnings, *ready.notes],
-        recommendation | decision,
-        conditions,
-        details | {"positives_needed": needed},
-        *(pd.concat(tables, names=["model", "strategy", "bin"]).reset_index() for tables in (curves, points)),
-    )
-
-
-def _comparable(folds: pd.DataFrame) -> pd.DataFrame:
-    """AP by fold and condition: the folds that every plain model could use, and the conditions that ran on them all."""
-    if "AP" not in folds:
-        return pd.DataFrame()
-    ap = folds.pivot(index="fold", columns=["model", "strategy"], values="AP")
-    return ap.dropna(subset=[condition for condition in ap if condition[1] == "full"]).dropna(axis="columns")
-
-
-def _pooled(fits: list[Fit]) -> tuple[Cases, np.ndarray]:
-    """A condition's out-of-fold scores, and each row's fold."""
-    data, rows = fits[0].data, np.concatenate([fit.fold.test for fit in fits])
-    cases = Cases(
-        data.y[rows],
-        np.concatenate([fit.probability for fit in fits]),
-        None if data.amount is None else data.amount[rows],
-    )
-    return cases, np.repeat([fit.number for fit in fits], [len(fit.y) for fit in fits])
-
-
-def _conditions(folds: pd.DataFrame, pooled: dict[Condition, tuple[Cases, np.ndarray]]) -> pd.DataFrame:
-    by_condition = folds.groupby(["model", "strategy"], sort=False)
-    table = by_condition[["AP", "ROC-AUC", "log_loss", "brier", "mean_score", "prevalence"]].mean(skipna=False)
-    table["health"] = by_condition["health"].agg(lambda kinds: ", ".join(sorted(set(kinds.dropna()) - {"ok"})) or "ok")
-    table["skipped"] = by_condition["skipped"].first()
-    lines = {
-        condition: scoring.calibration_of_probabilities(cases.y, cases.scores)
-        for condition, (cases, _) in pooled.items()
-    }
-    table = table.join(pd.DataFrame(lines).T.rename_axis(table.index.names))
-    paired = effects(folds, by=["model"]).set_index(["model", "strategy"])[["effect", "low", "high", "verdict"]]
-    return table.join(paired).reset_index()
-
-
-def _verdict(conditions: pd.DataFrame, best: Condition, rare: int) -> tuple[str, str, int | None]:
-    tried = conditions[conditions["model"] == best[0]].dropna(subset="effect").set_index("strategy")
-    if best[1] != "full":
-        return (
-            "rebalance",
-            "Rebalance: it raises AP by {effect:.3f} (95% interval {low:.3f} to {high:.3f}).".format(
-                **tried.loc[best[1]]
-            ),
-            None,
-        )
-    if tried.empty:
-        return "inconclusive", "Inconclusive: no correction could be applied to this model.", None
-    closest = tried.loc[tried["high"].idxmax()]
-    if rare >= FEWEST_TO_CONCLUDE and closest["high"] < UNMISSABLE_GAIN:
-        bound = f"none adds more than {closest['high']:.3f}" if closest["high"] > 0 else "each one lowers it"
-        return (
-            "do not rebalance",
-            f"Do not rebalance: no correction clearly improves AP, and at 95% confidence {bound}.",
-            None,
-        )
-    needed = positives_needed(rare, closest["high"] - closest["effect"], UNMISSABLE_GAIN / 2, FEWEST_TO_CONCLUDE)
-    return (
-        "inconclusive",
-        f"Inconclusive: {rare:,} rows of the rarer class are too few to tell; "
-        f"about {needed:,} would be needed. Until then, do not rebalance.",
-        needed,
-    )
+    return replace(advice, code=snippet.code(source, target, reading, model, strategy, rounds, threshold))

@@ -55,11 +55,18 @@ class Goal:
         """The threshold from all of `cases`, with the figures of `flagged`, which thresholds from other rows gave."""
         above_all = float(np.nextafter(max(1.0, cases.scores.max()), np.inf))
         spread = decisions.threshold_spread(self, cases, resamples=int(np.clip(4e7 // len(cases.y), 20, 200)))
-        threshold, low, high = (min(value, above_all) for value in (self.choose(cases), *spread))
+        chosen = self.choose(cases)
+        threshold, low, high = (written(min(value, above_all), cases.scores) for value in (chosen, *spread))
         point = decisions.at_threshold(cases.y, flagged, 1)
-        decision = {"threshold": threshold, "threshold_low": low, "threshold_high": high, "goal": self.words}
+        decision: dict[str, Any] = {
+            "threshold": threshold,
+            "threshold_low": low,
+            "threshold_high": high,
+            "goal": self.words,
+        }
         decision |= {
-            "flags_nothing": threshold == above_all,
+            "flags_nothing": chosen == decisions.FLAG_NONE,
+            "share_at_top_score": np.mean(cases.scores == cases.scores.max()),
             "share_flagged": flagged.mean(),
             "precision": point["precision"],
             "recall": point["recall"],
@@ -89,18 +96,33 @@ class Goal:
         return {"costs": costs, "capacity": self.capacity and self.capacity.share}
 
 
+def written(threshold: float, scores: np.ndarray) -> float:
+    """The threshold in as few digits as flag the same rows, or all but one in a thousand of them."""
+    alerts = np.count_nonzero(scores >= threshold)
+    for digits in range(3, 17):
+        unit = 10.0 ** (np.floor(np.log10(abs(threshold) or 1)) + 1 - digits)
+        for short in (float(f"{value:.{digits}g}") for value in (threshold, threshold - unit / 2)):
+            if 0 <= alerts - np.count_nonzero(scores >= short) <= alerts // 1_000:
+                return short
+    return threshold
+
+
 def sentences(decision: dict[str, Any]) -> list[str]:
     if decision["flags_nothing"]:
-        return [f"Flag nothing: no threshold does better for {decision['goal']}."]
+        tied = " The top score alone covers {share_at_top_score:.0%} of rows." * bool(
+            decision["share_at_top_score"] > 0.01
+        )
+        return [("Flag nothing: no threshold does better for {goal}." + tied).format(**decision)]
+    outcome = (
+        "{share_flagged:.1%}, with precision {precision:.1%} and recall {recall:.1%}"
+        if decision["share_flagged"]
+        else "none"
+    )
     lines = [
-        (
-            "Flag scores of {threshold:.4g} or more, "
-            "for {goal} (resamples give {threshold_low:.3g} to {threshold_high:.3g})."
-        ).format(**decision),
-        (
-            "On rows that had no part in the choice, that flags {share_flagged:.1%}, "
-            "with precision {precision:.1%} and recall {recall:.1%}."
-        ).format(**decision),
+        "Flag scores of {threshold} or more, for {goal} (resamples give {threshold_low} to {threshold_high}).".format(
+            **decision
+        ),
+        f"On rows that had no part in the choice, that flags {outcome.format(**decision)}.",
     ]
     if "cost" in decision:
         lines.append(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 
 from imbalance.errors import InputError, NotApplicable
 from imbalance.learners.estimator import Estimator
@@ -29,7 +30,7 @@ class OwnEstimator(Estimator):
                     raise NotApplicable(f"your estimator failed: {type(error).__name__}") from error
                 raise InputError(
                     f"Your estimator cannot be fitted: {error}. It gets the table's own columns, less the label, "
-                    "identifiers and leaks; name any that it needs in keep."
+                    "the time, the group, identifiers and leaks (keep brings those back), and must encode them itself."
                 ) from error
 
         return guarded
@@ -37,10 +38,13 @@ class OwnEstimator(Estimator):
 
 def without_corrections(estimator: Any, notes: list[str]) -> OwnEstimator:
     """A copy with its own weights and samplers switched off, or "full data" would not be that."""
-    if not (hasattr(estimator, "get_params") and hasattr(estimator, "predict_proba")):
+    if isinstance(estimator, type) or not (hasattr(estimator, "get_params") and hasattr(estimator, "predict_proba")):
         raise InputError(
-            f"estimator must be a scikit-learn classifier with predict_proba; got {type(estimator).__name__}."
+            "estimator must be an instance of a scikit-learn classifier with predict_proba; "
+            f"got {type(estimator).__name__}."
         )
+    if any(isinstance(part, FrozenEstimator) for part in (estimator, *estimator.get_params().values())):
+        raise InputError("A FrozenEstimator may have seen the test rows. Pass it unfrozen, or use compare_scores.")
     changes: dict[str, Any] = {}
     for name, value in estimator.get_params().items():
         setting = name.rpartition("__")[2]

@@ -2,48 +2,66 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from imbalance.advice.columns import Treatment, gives_label_away, treat
-from imbalance.duplicates import duplicate_groups
+from imbalance.advice.columns import Treatment, feature_table, treat
+from imbalance.advice.grouping import fold_groups
+from imbalance.advice.suspects import suspicion
 from imbalance.errors import InputError
-from imbalance.reading.dates import read_dates
+from imbalance.reading.dates import date_order, read_times
+from imbalance.reading.files import read_table
 from imbalance.reading.labelled import Labelled, Table
-from imbalance.reading.numbers import as_text
+from imbalance.reading.names import find_column
+from imbalance.reading.numbers import NumberReader
 from imbalance.table import Dataset
 
 ENOUGH_ROWS, ENOUGH_POSITIVES = 1_000_000, 5_000
-LEAK = "left out: it gives the label away"
+LEAK = Treatment("left out: it gives the label away", barred=True)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Prepared:
-    """`rows` and `positives` count the whole table; `data` may be a sample of it."""
+    """Features `X` and labels `y`; `transform` makes the same features of new rows.
 
+    `rows` and `positives` count the whole table, of which the rest may be a sample.
+    """
+
+    X: pd.DataFrame
     data: Dataset
     own_columns: pd.DataFrame
-    columns: dict[str, str]
+    treatments: dict[str, Treatment]
+    reader: NumberReader
+    time: tuple[str, str | None] | None
     notes: list[str]
     rows: int
     positives: int
 
     @property
+    def y(self) -> np.ndarray:
+        return self.data.y
+
+    @property
     def leaks(self) -> list[str]:
-        return [name for name, words in self.columns.items() if words == LEAK]
+        return [name for name, treatment in self.treatments.items() if treatment is LEAK]
+
+    def transform(self, new_rows: Table) -> pd.DataFrame:
+        """A row of features for each row of a DataFrame or a file. It needs no labels."""
+        used = {name: treatment for name, treatment in self.treatments.items() if treatment.kind}
+        table = read_table(new_rows, next(iter(used)))
+        reader = NumberReader.for_table(table, self.reader.decimal)
+        columns = {name: table[find_column(name, table)].rename(name) for name in used}
+        now = None
+        if self.time:
+            now = read_times(table[find_column(self.time[0], table)], self.time[1])
+            if now is None:
+                raise InputError(f"Column {self.time[0]!r} must hold dates, as it did in training.")
+            columns[self.time[0]] = now.rename(self.time[0])
+        return feature_table([treatment.apply(columns[name], reader, now) for name, treatment in used.items()])
 
 
-def prepare(table: Table, target: str, **options: Any) -> tuple[pd.DataFrame, pd.Series]:
-    """The features and labels that `audit` makes of a table, for every row. The options are `audit`'s."""
-    data = prepared(table, target, sample=False, **options).data
-    return data.frame(), pd.Series(data.y, name=target)
-
-
-def prepared(
+def prepare(
     table: Table,
     target: str,
     *,
@@ -55,54 +73,80 @@ def prepared(
     keep: Sequence[str] = (),
     decimal: str | None = None,
     dates: str | None = None,
-    sample: bool = True,
+    sample: bool = False,
 ) -> Prepared:
-    whole = Labelled.read(table, target, positive, decimal)
-    rows, positives = len(whole.y), int(whole.y.sum())
-    source = _sampled(whole) if sample else whole
-    del whole
-    dropped, trusted = (_named(source, names) for names in (drop, keep))
-    trusted += _named(source, [amount] if amount else [])
-    fixed = {source.target: Treatment("the label", barred=True)} | dict.fromkeys(
-        dropped, Treatment("left out, as asked", barred=True)
+    """The features and labels that `audit` makes of a table. The options are `audit`'s."""
+    source = Labelled.read(table, target, positive, decimal)
+    rows, positives = len(source.y), int(source.y.sum())
+    source = _sampled(source) if sample else source
+    keep = _named(source, keep)
+    time_name, group_name, amount_name = (
+        "" if name is None else str(source.column(name).name) for name in (time, group, amount)
     )
-    days, now, groups = None, None, None
-    if time:
-        days, now = _times(source, time, dates)
-        fixed.setdefault(str(source.column(time).name), Treatment("orders the folds", barred=now is None))
-    if group:
-        groups = _groups(source.column(group))
-        fixed[str(source.column(group).name)] = Treatment("groups the folds", barred=True)
+    set_aside = dict.fromkeys(source.table.attrs.get("index", ()), "left out: the index")
+    set_aside = {name: words for name, words in set_aside.items() if name not in keep}
+    set_aside |= dict.fromkeys(_named(source, drop), "left out, as asked") | {
+        source.target: "the label",
+        group_name: "groups the folds",
+    }
+    days, now = _times(source, time_name, dates) if time_name else (None, None)
 
-    treatments = {}
+    treatments, features, own = {}, [], {}
     for name, column in source.table.items():
-        treatment = fixed.get(name) or treat(column, source.reader, dates=dates, now=now, trusted=name in trusted)
-        if treatment.words == "orders the folds" and now is not None:
-            calendar = treat(now.rename(name), source.reader, dates=dates, now=now, trusted=True)
-            treatment = Treatment(
-                "orders the folds" + f"; {calendar.words}" * bool(calendar.features), calendar.features
+        if name in set_aside:
+            treatment = Treatment(set_aside[name], barred=True)
+        elif name == time_name:
+            column = column if now is None else now.rename(name)
+            calendar = (
+                Treatment("") if now is None else treat(column, source.reader, dates=dates, now=now, trusted=True)
             )
-        if name not in _named(source, keep) and any(
-            gives_label_away(values, source.y) for values in treatment.features.values()
-        ):
-            treatment = Treatment(LEAK, barred=True)
+            treatment = replace(
+                calendar,
+                words="orders the folds" + f"; {calendar.words}" * bool(calendar.kept),
+                barred=name not in keep,
+            )
+        else:
+            treatment = treat(column, source.reader, dates=dates, now=now, trusted=name in (*keep, amount_name))
+        made = treatment.apply(column, source.reader, now)
+        suspected = set() if name in keep else {suspicion(values, source.y) for values in made.values()}
+        if "leak" in suspected:
+            treatment, made = LEAK, {}
+        elif "strong" in suspected:
+            source.notes.append(f"Column {name!r} alone predicts the label very well. Check that it is known in time.")
         treatments[name] = treatment
-    features = pd.DataFrame({name: values for each in treatments.values() for name, values in each.features.items()})
-    if features.empty:
-        reasons = "; ".join(
-            f"{name!r} ({each.words})" for name, each in list(treatments.items())[:6] if name != source.target
-        )
+        features.append(made)
+        if not treatment.barred:
+            # A file's cells are text, so an estimator is given the numbers that they spell.
+            own[name] = (
+                made[name] if treatment.kind == "number" and not isinstance(table, pd.DataFrame) else source.table[name]
+            )
+
+    X = feature_table(features)
+    _note_unused(treatments, set_aside, source.notes, nothing_left=X.empty)
+    data = Dataset.from_frame(
+        "Your table", X, source.y, time=days, amount=source.amounts(amount_name) if amount_name else None
+    )
+    data = replace(data, group=fold_groups(data, source.table[group_name] if group_name else None, source.notes))
+    clock = None if now is None else (time_name, date_order(source.table[time_name], dates))
+    return Prepared(X, data, pd.DataFrame(own), treatments, source.reader, clock, source.notes, rows, positives)
+
+
+def _note_unused(
+    treatments: dict[str, Treatment], expected: dict[str, str], notes: list[str], *, nothing_left: bool
+) -> None:
+    unused = {
+        name: each for name, each in treatments.items() if each.words.startswith("left out") and name not in expected
+    }
+    if nothing_left:
+        reasons = "; ".join(f"{name!r} ({each.words})" for name, each in list(unused.items())[:6])
         raise InputError(
             f"No column is left to learn from: {reasons or 'there are only labels'}. "
             "Name any that is sound with --keep."
         )
-
-    data = Dataset.from_frame(
-        "Your table", features, source.y, time=days, amount=source.amounts(amount) if amount else None
-    )
-    data = replace(data, group=_with_duplicates(data, groups, source.notes))
-    own = source.table[[name for name, each in treatments.items() if not each.barred]]
-    return Prepared(data, own, {name: each.words for name, each in treatments.items()}, source.notes, rows, positives)
+    if names := [repr(name) for name, each in unused.items() if each is not LEAK]:
+        notes.append(
+            f"Not used as features: {', '.join(names[:8])}{' and others' * (len(names) > 8)}. The report says why."
+        )
 
 
 def _named(source: Labelled, names: Sequence[str]) -> list[str]:
@@ -125,36 +169,19 @@ def _sampled(source: Labelled) -> Labelled:
 
 
 def _times(source: Labelled, name: str, order: str | None) -> tuple[np.ndarray, pd.Series | None]:
-    """Days (or the column's own units, if it is a number), and the dates if it holds dates."""
-    column = source.column(name)
-    dates = read_dates(column, order)
+    """Days and dates; or, for a number that is no date, its own values and None."""
+    column = source.table[name]
+    dates = read_times(column, order)
     if dates is None and source.reader.read(column) is None:
         raise InputError(
-            f"Column {column.name!r} must hold dates or numbers to order by; "
-            f"it begins with {str(column.iloc[0])[:40]!r}."
+            f"Column {name!r} must hold dates or numbers to order by; it begins with {str(column.iloc[0])[:40]!r}."
         )
+    if dates is None:
+        source.notes.append(f"Column {name!r} is a plain number, so any gap is in its own units.")
     days = source.numbers(name) if dates is None else ((dates - dates.min()) / pd.Timedelta(days=1)).to_numpy()
     if unknown := np.count_nonzero(np.isnan(days)):
         example = str(column[np.isnan(days)].iloc[0])[:40]
         raise InputError(
-            f"{unknown:,} rows have no readable time in {column.name!r}, "
-            f"such as {example!r}. Fill them in or remove them."
+            f"{unknown:,} rows have no readable time in {name!r}, such as {example!r}. Fill them in or remove them."
         )
     return days, dates
-
-
-def _groups(column: pd.Series) -> np.ndarray:
-    """A row with no group is a group of its own."""
-    codes, _ = pd.factorize(column if pd.api.types.is_numeric_dtype(column) else as_text(column))
-    return np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes)
-
-
-def _with_duplicates(data: Dataset, groups: np.ndarray | None, notes: list[str]) -> np.ndarray:
-    own = np.arange(len(data.y))
-    twin = duplicate_groups(data.X)
-    if repeats := np.count_nonzero(twin != own):
-        notes.append(f"{repeats:,} rows repeat an earlier row's features; copies stay in one fold.")
-    if groups is None:
-        return twin
-    links = coo_array((np.ones(len(own)), (groups, groups[twin])), shape=(groups.max() + 1,) * 2)
-    return connected_components(links, directed=False)[1][groups]

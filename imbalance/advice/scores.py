@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from imbalance import decisions, metrics, scoring
-from imbalance.advice.goal import Goal, positives_needed, sentences
+from imbalance.advice.goal import Goal, positives_needed, sentences, written
 from imbalance.advice.result import Advice
 from imbalance.calibration import to_log_odds
 from imbalance.decisions import Cases
@@ -16,7 +16,7 @@ from imbalance.inference import MARGIN, bootstrap_ap_difference
 from imbalance.reading.labelled import Labelled, Table
 
 FEWEST_TO_FIT, FEWEST_TO_CONCLUDE = 5, 30
-PARTS = 5
+PARTS, FEW_SCORES = 5, 20
 VERDICTS = {
     "better": ("switch", "Switch: the candidate ranks better."),
     "worse": ("keep", "Keep the current model: the candidate ranks worse."),
@@ -49,7 +49,7 @@ def compare_scores(
     names = {"current": current} | ({} if candidate is None else {"candidate": candidate})
     models = _scored_rows(source, names, amount)
     y = models["current"].y
-    goal = Goal.of(len(y), cost_fp, cost_fn, capacity, by_amount=bool(amount))
+    goal = Goal.of(len(source.y), cost_fp, cost_fn, capacity, by_amount=amount is not None)
     conditions = pd.DataFrame(
         {"model": role, "column": source.column(names[role]).name} | _measures(cases) for role, cases in models.items()
     )
@@ -57,10 +57,17 @@ def compare_scores(
 
     details: dict[str, Any] = {"rows": len(y), "positives": y.sum()} | goal.as_details() | {"notes": source.notes}
     verdict, lines = _compare(models, details) if candidate is not None else (None, [])
+    source.notes.extend(
+        f"The {role} model has few distinct scores, which lowers its AP. Compare the two at a threshold as well."
+        for role, cases in models.items()
+        if candidate is not None and len(pd.unique(cases.scores)) < FEW_SCORES
+    )
     lines += [_describe(row) for row in conditions.to_dict("records")]
     marked: dict[str, list[float]] = {role: [] for role in models}
     if threshold is not None:
         lines += _at_threshold(models, threshold, details)
+        if verdict == "switch" and details["candidate_caught"] < details["current_caught"]:
+            lines[0] += " But at your threshold's volume it catches fewer; if only that volume matters, do not switch."
         marked = {"current": [threshold], "candidate": [details.get("matched_threshold", np.inf)]}
 
     chosen = "candidate" if verdict == "switch" else "current"
@@ -87,13 +94,13 @@ def _scored_rows(source: Labelled, names: dict[str, str], amount: str | None) ->
     scores = {role: source.numbers(name) for role, name in names.items()}
     scored = np.isfinite(np.sum(list(scores.values()), axis=0))
     if not scored.all():
-        source.notes.append(f"Left out {np.count_nonzero(~scored):,} rows that lack a finite score.")
+        source.notes.append(f"Rows left out for lacking a finite score: {np.count_nonzero(~scored):,}.")
     if (rare := np.bincount(source.y[scored], minlength=2).min()) < FEWEST_TO_FIT:
         raise InputError(
             f"Only {rare} scored rows are of the rarer class. "
             f"At least {FEWEST_TO_FIT} are needed, and {FEWEST_TO_CONCLUDE} for a verdict."
         )
-    amounts = source.amounts(amount) if amount else None
+    amounts = source.amounts(amount) if amount is not None else None
     return {role: Cases(source.y, values, amounts).take(scored) for role, values in scores.items()}
 
 
@@ -115,11 +122,16 @@ def _measures(cases: Cases) -> dict[str, Any]:
 
 def _check_direction(conditions: pd.DataFrame, y: np.ndarray, notes: list[str]) -> None:
     chance_sd = np.sqrt(1 / (12 * np.bincount(y)).astype(float)).sum()
-    for row in conditions[conditions["ROC-AUC"] < 0.5 - max(0.1, 4 * chance_sd)].to_dict("records"):
-        backwards = f"In {row['column']!r}, higher scores go with the negative class (ROC-AUC {row['ROC-AUC']:.2f})."
-        if row["model"] == "current":
-            raise InputError(f"{backwards} Negate the column, or check --positive.")
-        notes.append(f"{backwards} If that is how it is meant, negate it and compare again.")
+    for row in conditions.to_dict("records"):
+        if row["ROC-AUC"] < 0.5 - max(0.1, 4 * chance_sd):
+            raise InputError(
+                f"In {row['column']!r}, higher scores go with the negative class (ROC-AUC {row['ROC-AUC']:.2f}). "
+                "Negate the column if lower means riskier, as with credit points."
+            )
+        if row["ROC-AUC"] < 0.5 + 2 * chance_sd:
+            notes.append(
+                f"The scores in {row['column']!r} do not clearly beat chance, so no threshold on them is of use."
+            )
 
 
 def _compare(models: dict[str, Cases], details: dict[str, Any]) -> tuple[str, list[str]]:
@@ -158,6 +170,8 @@ def _at_threshold(models: dict[str, Cases], threshold: float, details: dict[str,
     alerts, caught = np.count_nonzero(current >= threshold), y[current >= threshold].sum()
     details |= {"threshold": threshold, "current_alerts": alerts, "current_caught": caught}
     lines = [f"At {threshold:g} the current model raises {alerts:,} alerts and catches {caught:,}."]
+    if not current.min() < threshold <= current.max():
+        lines[0] += f" Its scores run from {current.min():.4g} to {current.max():.4g}: is the threshold on that scale?"
     if "candidate" not in models:
         return lines
     candidate = models["candidate"].scores
@@ -172,7 +186,7 @@ def _at_threshold(models: dict[str, Cases], threshold: float, details: dict[str,
     if not match.candidate_alerts:
         return [*lines, "No threshold of the candidate's raises so few alerts, other than none."]
     matched = (
-        "The candidate raises {candidate_alerts:,} at {matched_threshold:.6g} "
+        "The candidate raises {candidate_alerts:,} at {short} "
         "and catches {candidate_caught:,}; {switched:,} cases switch."
     )
-    return [*lines, matched.format(**details)]
+    return [*lines, matched.format(**details, short=written(match.threshold, candidate))]

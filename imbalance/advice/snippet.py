@@ -32,28 +32,29 @@ SAMPLERS = {
 }
 
 
-def smote(X: pd.DataFrame, y: pd.Series) -> tuple[pd.DataFrame, np.ndarray]:
+def smote(X: pd.DataFrame, y: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
     """SMOTE to balance as the audit applies it, for tables with categories or missing values."""
     data, rows = Dataset.from_frame("", X, y), np.arange(len(y))
     sample = Smote().samples(Task(data, rows, rows[:0], rows[:0], 0))[0]
     return data.frame(sample.features(data)), sample.labels(data)
 
 
-def code(source: str, reading: dict[str, Any], model: str, strategy: str, rounds: float, threshold: float) -> str:
+def code(
+    source: str, target: str, reading: dict[str, Any], model: str, strategy: str, rounds: float, threshold: float
+) -> str:
     """`source` is an expression for the table, and `reading` the options that shaped its features."""
     options = "".join(f", {name}={value!r}" for name, value in reading.items() if value not in (None, [], ()))
-    imports, lines = ["import imbalance"], [f"X, y = imbalance.prepare({source}{options})"]
+    imports, lines = (
+        ["import imbalance"],
+        [f"data = imbalance.prepare({source}, {target!r}{options})", "X, y = data.X, data.y"],
+    )
     if model == "LR-sound":
         imports += LOGISTIC_IMPORTS
         lines.append(LOGISTIC)
     else:
         imports.append("from lightgbm import LGBMClassifier")
         settings = "".join(f"{name}={value}, " for name, value in SOUND_LGBM.params.items())
-        # LightGBM refuses some characters in names.
-        lines += [
-            'X.columns = [f"x{position}" for position in range(X.shape[1])]',
-            f"model = LGBMClassifier(n_estimators={rounds:.0f}, {settings}verbose=-1)",
-        ]
+        lines.append(f"model = LGBMClassifier(n_estimators={rounds:.0f}, {settings}verbose=-1)")
     if strategy in SAMPLERS:
         imports.append("from imblearn.{} import {}".format(*SAMPLERS[strategy]))
         lines.append(f"model.fit(*{SAMPLERS[strategy][1]}(random_state=0).fit_resample(X, y))")
@@ -66,4 +67,14 @@ def code(source: str, reading: dict[str, Any], model: str, strategy: str, rounds
         ]
     else:
         lines.append("model.fit(*imbalance.smote(X, y))" if strategy == "smote" else "model.fit(X, y)")
-    return "\n".join([*imports, "", *lines, f"flagged = model.predict_proba(X)[:, 1] >= {threshold:.6g}", ""])
+    return "\n".join(
+        [
+            *imports,
+            "",
+            *lines,
+            "",
+            f"new_rows = {source}  # Or any with the same columns; labels are not needed.",
+            f"flagged = model.predict_proba(data.transform(new_rows))[:, 1] >= {threshold}",
+            "",
+        ]
+    )

@@ -48,9 +48,13 @@ def read_table(source: pd.DataFrame | str | Path, target: str) -> pd.DataFrame:
     """The table with distinct text column names. The header is the first row that names `target`."""
     if isinstance(source, pd.DataFrame):
         check_size(*source.shape)
-        table = source.reset_index(drop=True)
+        table = source
     else:
         table = _read_file(Path(source), target)
+    # A named index can then serve as the time or the group. It is still no feature.
+    index = [name for name in table.index.names if isinstance(name, str) and name not in table.columns]
+    table = (table.reset_index(index) if index else table).reset_index(drop=True)
+    table.attrs["index"] = [name.strip() for name in index]
     if table.empty:
         raise InputError("The table has no rows. Check that the right file was given, and that it was saved whole.")
     names = pd.Series([str(name).strip() or f"Unnamed: {position}" for position, name in enumerate(table.columns)])
@@ -70,7 +74,7 @@ def _read_file(path: Path, target: str) -> pd.DataFrame:
             case ".parquet" | ".pq":
                 metadata = parquet.read_metadata(path)
                 check_size(metadata.num_rows, metadata.num_columns)
-                return pd.read_parquet(path).reset_index(drop=True)
+                return pd.read_parquet(path)
             case ".xlsx" | ".xlsm" | ".xls" | ".ods":
                 return _read_workbook(path, target)
             case _:

@@ -31,11 +31,11 @@ class Labelled:
         table = read_table(source, target)
         target = find_column(str(target), table)
         labels, which = read_labels(table[target], positive)
-        notes = [which]
+        notes = [which + " It is not the rarer one, so check --positive." * bool(labels.mean() > 0.5)]
         if len(labels) < len(table):
             unlabelled = table.drop(labels.index)
             if filled := int(unlabelled.apply(lambda column: as_text(column).notna()).any(axis="columns").sum()):
-                notes.append(f"Left out {filled:,} rows with no label.")
+                notes.append(f"Rows left out for having no label: {filled:,}.")
             table = table.loc[labels.index].reset_index(drop=True)
         return cls(table, target, labels.to_numpy(dtype=np.int8), NumberReader.for_table(table, decimal), notes)
 
@@ -52,6 +52,8 @@ class Labelled:
 
     def amounts(self, name: str) -> np.ndarray:
         values = self.numbers(name)
+        if (values < 0).mean() > 0.5:
+            raise InputError(f"Most amounts in {name!r} are negative. Give what is at stake as a positive number.")
         if odd := np.count_nonzero(~(values >= 0)):
             self.notes.append(f"For costs, {odd:,} missing or negative amounts count as the median or as 0.")
         return np.nan_to_num(values, nan=float(np.nanmedian(values))).clip(0)

@@ -10,14 +10,18 @@ from imbalance.errors import InputError
 MISSING = ["", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "nan", "null", "none", "nat", "<na>", "\\n"]
 MISSING += ["#n/a", "#div/0!", "#value!", "#ref!", "#num!"]
 TRUTH = {"true": 1.0, "t": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "f": 0.0, "no": 0.0, "n": 0.0}
+CLOCK = r"(\d{1,2}):(\d\d)(?::\d\d(?:\.\d+)?)?"
 MOSTLY = 0.9
 SAMPLE = 2_000
-DECORATION = "[\\s\u00a0\u202f\u2009'’$€£¥%]"
+DECORATION = "[\\s\u00a0\u202f\u2009'’$€£¥%]|^(usd|eur|gbp|chf)|(usd|eur|gbp|chf|\\+)$"
 
 
 def as_text(column: pd.Series) -> pd.Series:
     """Trimmed and in lower case, with the usual spellings of "missing" as NaN."""
-    text = column.astype("str").str.strip().str.lower()
+    if pd.api.types.infer_dtype(column) == "bytes":
+        column = column.map(bytes.hex, na_action="ignore")
+    text = column.astype("str")
+    text = (text if text.str.isascii().all() else text.str.normalize("NFKC")).str.strip().str.lower()
     return text.mask(text.isin(MISSING))
 
 
@@ -65,9 +69,15 @@ class NumberReader:
         """Floats (NaN if missing or infinite) and the count of cells that were not numbers; None for other columns."""
         if pd.api.types.is_numeric_dtype(column):
             return _finite(column.to_numpy(dtype=float, na_value=np.nan)), 0
+        if pd.api.types.is_timedelta64_dtype(column):
+            return (column / pd.Timedelta(days=1)).to_numpy(dtype=float), 0
         text = as_text(column)
+        if _sample(text).str.fullmatch(CLOCK).mean() == 1:
+            hours, minutes = (text.str.extract(CLOCK)[part].astype(float) for part in (0, 1))
+            return (hours + minutes / 60).to_numpy(), 0
         sample = _bare(_sample(text))
-        if text.isin(TRUTH).sum() == text.count():
+        # "F" and "N" both mean false, so a column of those two means something else.
+        if text.isin(TRUTH).sum() == text.count() and not {"f", "n"} <= set(text.unique()):
             return text.map(TRUTH).to_numpy(dtype=float, na_value=np.nan), 0
         fits = _fits(sample)
         if max(fits.values()) < MOSTLY:

@@ -17,7 +17,9 @@ NEGATIVES_PER_POSITIVE = (3, 30, 300)
 @stored("GMSC", "Sparkov", "Fraud")
 def control(*large: Dataset) -> pd.DataFrame:
     """Every training set of a dataset is scored on the same test rows, at their natural prevalence."""
-    learners, corrections = recipes.learners(*recipes.SOUND), recipes.corrections(*recipes.CHEAP)
+    corrections = recipes.corrections(*recipes.CHEAP)
+    # Weights weaken a fixed leaf penalty, so a learner without one shows whether a gain is only that.
+    learners = recipes.learners(*recipes.SOUND) | {"LGBM-unpenalised": recipes.SOUND_LGBM.with_params(reg_lambda=0)}
     return pd.concat(
         engine.run(
             Study(large, learners, corrections, Thinned(positives, positives * ratio)), measures=[scoring.ranking]

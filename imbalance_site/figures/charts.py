@@ -40,6 +40,7 @@ def _row_axis(names: Sequence[Any]) -> dict[str, Any]:
         "range": [len(names) - 0.5, -0.5],
         "showline": False,
         "ticks": "",
+        "ticklabelstandoff": 6,
     }
 
 
@@ -76,7 +77,7 @@ def dots(
     rows = _names(table, row)
     panels = Panels(
         _names(table, panel),
-        len(rows) * max(24, 9 * per_row + 10),
+        max(170 if per_row > 1 else 0, len(rows) * max(26, 9 * per_row + 10)),
         {"title": title or value} | x_axis,
         _row_axis(rows),
         columns,

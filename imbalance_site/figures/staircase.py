@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from dvq_theme import BAND, INK, PAPER, RULE
+from dvq_theme import INK, MUTED, PAPER, RULE
 from imbalance.decisions import sweep
 from imbalance.metrics import Ranking
 from imbalance_site.figures.embed import with_numbers
@@ -31,10 +31,18 @@ def staircase(rows: pd.DataFrame) -> go.Figure:
         axis | {"title": "False alarm rate", "tickvals": sorted(set(x))},
         axis | {"title": "Recall", "tickvals": sorted(set(y))},
     )
-    panels.add("", "", x=x, y=y, mode="lines", line={"color": RULE, "dash": "dot", "width": 1}, hoverinfo="skip")
-    panels.add("", "", **step(0)[0], mode="lines+markers", fill="tozeroy", fillcolor=BAND, hoverinfo="skip")
+    panels.add("", "", x=x, y=y, mode="lines", line={"color": MUTED, "dash": "dot", "width": 1}, hoverinfo="skip")
+    panels.add(
+        "",
+        "",
+        **step(0)[0],
+        mode="lines+markers",
+        fill="tozeroy",
+        fillcolor="rgba(128, 136, 144, 0.2)",
+        hoverinfo="skip",
+    )
     panels.add("", "", **step(0)[1], mode="text", textposition="middle left", hoverinfo="skip")
-    figure = panels.figure()
+    figure = panels.figure().update_xaxes(showgrid=True, gridcolor=RULE).update_yaxes(showgrid=True, gridcolor=RULE)
     figure.frames = [go.Frame(data=step(count), traces=[1, 2], name=str(count)) for count in range(len(x))]
     play = {
         "label": "Play",

@@ -78,13 +78,17 @@ def effect_grid(effects: pd.DataFrame, rounds: pd.Series) -> go.Figure:
 def reliability(curves: pd.DataFrame, *, series: str = "strategy", panel: str | None = None) -> go.Figure:
     """Observed rate against mean score, on log axes. Calibrated scores lie on the dotted line."""
     curves = curves[(curves["observed"] > 0) & (curves["score"] > 0)]
-    lowest = max(1e-6, min(curves["score"].min(), curves["observed"].min()) / 2)
-    axis = {"type": "log", "range": [np.log10(lowest), 0.1], "dtick": 1, "tickformat": "~g"}
+    axis = {"type": "log", "dtick": 1, "tickformat": "~g"}
     titles = list(curves[panel].unique()) if panel else [""]
-    panels = Panels(titles, 220 if panel else 300, axis | {"title": "Mean score"}, axis | {"title": "Observed rate"})
+    x_axis, y_axis = axis | {"title": "Mean score"}, axis | {"title": "Observed rate"}
+    panels = Panels(titles, 220 if panel else 300, x_axis, y_axis, shared_rows=False, shared_x=False)
     draw_lines(panels, curves, "score", "observed", series, panel, "lines+markers", ".3~g")
     for title in titles:
+        own = curves[curves[panel] == title] if panel else curves
+        lowest = float(np.clip(own[["score", "observed"]].min(axis=None) / 2, 1e-6, 0.05))
         panels.mark(title, x=(lowest, 1), y=(lowest, 1), line={"color": MUTED, "dash": "dot", "width": 1})
+        for name in "xy":
+            panels.set_axis(title, name, range=[np.log10(lowest), 0.1])
     return with_numbers(
         panels.figure(), curves.set_index([*filter(None, [panel]), series, "bin"])[["score", "observed"]]
     )

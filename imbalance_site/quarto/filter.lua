@@ -54,8 +54,8 @@ function Pandoc(doc)
     doc.blocks:insert(1, pandoc.Div(pandoc.Para(notice), { class = "exploratory", role = "note" }))
   else
     local file = pandoc.path.split_extension(pandoc.path.filename(quarto.doc.input_file)) .. ".ipynb"
-    local link = '<p class="as-notebook"><a href="%s" download>Download this page as a notebook</a></p>'
-    doc.blocks:insert(1, pandoc.RawBlock("html", link:format(file)))
+    local link = '<p class="as-notebook"><a href="%s?download" download>Download this page as a notebook</a></p>'
+    doc.blocks:insert(pandoc.RawBlock("html", link:format(file)))
   end
   return doc
 end

@@ -49,7 +49,7 @@ for (const widget of document.querySelectorAll(".widget.lab")) {
     model = lab.models.find(({ choice }) => chosen.matches(choice));
     followers = [];
     colour(widget, model.colours);
-    const scores = plot("The share of each class at or above each score", "Score (dashed: negatives)", "Share flagged", model.ticks);
+    const scores = plot("The share of each class at or above each score", "Score (negatives dashed)", "Share flagged", model.ticks);
     plots.replaceChildren(
       curve(plot("Precision against recall", "Recall", "Precision"), model.recall, model.precision),
       curve(plot("Recall against false alarm rate", "False alarm rate", "Recall"), model.false_alarm_rate, model.recall),

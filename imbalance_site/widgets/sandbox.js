@@ -2,10 +2,10 @@
 for (const widget of document.querySelectorAll(".widget.sandbox")) {
   const { element, menus, readouts, colour, percent, content } = window.imbalanceWidgets;
   const { menus: definitions, scenes } = content(widget);
-  const chosen = menus(definitions, (name) => (name === "prevalence" ? "0.05" : null), draw);
+  const chosen = menus(definitions, (name) => ({ prevalence: "0.05", strategy: "smote" })[name], draw);
   const figures = readouts({ recall: "Recall", precision: "Precision", mean_score: "Mean score", AP: "AP", "ROC-AUC": "ROC-AUC" });
   const canvas = element("svg", { viewBox: "-4 -4.2 9 7.4", role: "img", "aria-label": "Training points of both classes, and the line where the score is one half" });
-  const key = element("p", { class: "key" }, "Grey: negatives (faint if dropped). Coloured: positives, larger with more weight or copies. Rings: synthetic.");
+  const key = element("p", { class: "key" }, "Small dots are negatives, faint if dropped. Large dots are positives, and grow with weight or copies. Rings are synthetic.");
   widget.append(element("div", { class: "fields" }, ...chosen.fields), canvas, key, figures.list);
 
   function boundary([a, b, c], style) {
