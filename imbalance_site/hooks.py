@@ -73,15 +73,23 @@ def _run_studies(pages: list[Path]) -> None:
 
 
 def after_render() -> None:
-    from imbalance_site import notebook
-
     root, site, held = _folders()
     written = {(root / line).resolve() for line in os.environ["QUARTO_PROJECT_OUTPUT_FILES"].splitlines()}
-    for page in source.pages(root):
-        output = (site / page.relative_to(root)).with_suffix(".html").resolve()
-        if output in written and checks.mode(root) == "strict":
-            notebook.write(root, page, output.with_suffix(".ipynb"))
-            for table in ledger.downloads(root, page).glob("*.csv"):
-                (site / "results").mkdir(exist_ok=True)
-                shutil.move(table, site / "results" / table.name)
+    try:
+        for page in source.pages(root):
+            output = (site / page.relative_to(root)).with_suffix(".html").resolve()
+            if output in written and checks.mode(root) == "strict":
+                _add_downloads(root, page, output, site / "results")
+    except BaseException:
+        _move_pages(site, held)
+        raise
     _move_pages(held, site)
+
+
+def _add_downloads(root: Path, page: Path, output: Path, results: Path) -> None:
+    from imbalance_site import notebook
+
+    notebook.write(root, page, output.with_suffix(".ipynb"))
+    for table in ledger.downloads(root, page).glob("*.csv"):
+        results.mkdir(exist_ok=True)
+        shutil.move(table, results / table.name)

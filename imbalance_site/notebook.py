@@ -24,7 +24,7 @@ def write(root: Path, page: Path, target: Path) -> None:
     pinned, works = pins.read(pins.path(root, page)), _works(root)
     for position, part in enumerate(source.CELL.split(source.FRONT_MATTER.sub("", text))):
         if position % 2:
-            cells.append(new_code_cell(re.sub(r"^#\|.*\n", "", part, flags=re.MULTILINE)))
+            cells.append(new_code_cell(_lesson(part)))
         elif words := _plain(part, pinned, works):
             cells.append(new_markdown_cell(words))
     for number, cell in enumerate(cells):
@@ -32,6 +32,14 @@ def write(root: Path, page: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     nbformat.write(
         new_notebook(cells=cells, metadata={"kernelspec": KERNEL, "language_info": {"name": "python"}}), target
+    )
+
+
+def _lesson(code: str) -> str:
+    """Without Quarto's options, or the imports that only the prose used."""
+    code = re.sub(r"^#\|.*\n", "", code, flags=re.MULTILINE)
+    return re.sub(
+        r"(?m)^from imbalance_site\.page import .*", lambda line: re.sub(r"\b(claim|pin), ", "", line[0]), code
     )
 
 
@@ -49,7 +57,8 @@ def _plain(prose: str, pinned: dict[str, pins.Pin], works: dict[str, tuple[str, 
     prose = source.INLINE.sub(published, prose)
     prose = re.sub(r"\[([^\[\]]*)\]\{\.(const|quoted)\}", r"\1", prose)
     prose = re.sub(r"\[@[^\]]*\]", citation, prose)
-    prose = re.sub(r"(?<!\w)@(\w+)", lambda match: "{} ({})".format(*works[match[1]]), prose)
+    for key, (authors, year) in works.items():
+        prose = re.sub(rf"@{key}\b", f"{authors} ({year})", prose)
     prose = re.sub(r"\((?:notebooks/|\.\./)?([\w-]+)\.qmd(#[\w-]+)?\)", r"(\1.ipynb)", prose)
     return re.sub(r"^:::.*\n?| \{[#.][^}]*\}$", "", prose, flags=re.MULTILINE).strip()
 

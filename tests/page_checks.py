@@ -29,7 +29,7 @@ def assert_sound(page):
         assert plot.query_selector(".point, .js-line")
         assert plot.query_selector("[aria-label]").get_attribute("aria-label")
         faults += plot.evaluate(LABEL_FAULTS)
-    assert not faults
+    assert not faults, faults
     assert all(widget.query_selector("svg circle") for widget in page.query_selector_all(".widget"))
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     serious = [each for each in Axe().run(page).response["violations"] if each["impact"] in ("serious", "critical")]

@@ -168,6 +168,12 @@ def test_one_failed_page_takes_the_site_down_until_it_is_mended(site):
     assert pages(site) == ["index.html", "index.ipynb", "other.html", "other.ipynb"]
 
 
+def test_a_failure_after_the_pages_are_written_publishes_nothing(site):
+    (site / "references.yml").write_text("not: references")
+    assert imbalance(site, "render", "index").returncode != 0
+    assert pages(site) == []
+
+
 def test_a_pin_file_without_a_page_fails(site):
     shutil.copy(site / "pins" / "index.json", site / "pins" / "gone.json")
     result = imbalance(site, "render")
