@@ -24,11 +24,11 @@ def _folders() -> tuple[Path, Path, Path]:
     return root, root / os.environ["QUARTO_PROJECT_OUTPUT_DIR"], root / ".build" / "held"
 
 
-def _move_pages(origin: Path, target: Path) -> None:
+def _move_pages(origin: Path, target: Path, *, overwrite: bool = False) -> None:
     for file in [file for file in origin.rglob("*") if file.suffix in PUBLISHED]:
         moved = target / file.relative_to(origin)
         moved.parent.mkdir(parents=True, exist_ok=True)
-        file.unlink() if moved.exists() else shutil.move(file, moved)
+        file.unlink() if moved.exists() and not overwrite else shutil.move(file, moved)
 
 
 def before_render() -> None:
@@ -83,7 +83,8 @@ def after_render() -> None:
     except BaseException:
         _move_pages(site, held)
         raise
-    _move_pages(held, site)
+    # Finding no front page, Quarto will have written a redirect in its place.
+    _move_pages(held, site, overwrite=True)
 
 
 def _add_downloads(root: Path, page: Path, output: Path, results: Path) -> None:

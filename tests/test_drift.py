@@ -168,6 +168,12 @@ def test_one_failed_page_takes_the_site_down_until_it_is_mended(site):
     assert pages(site) == ["index.html", "index.ipynb", "other.html", "other.ipynb"]
 
 
+def test_rendering_one_page_leaves_the_others_as_they_were(site):
+    front_page = (site / "_site" / "index.html").read_text()
+    assert imbalance(site, "render", "other").returncode == 0
+    assert (site / "_site" / "index.html").read_text() == front_page
+
+
 def test_a_failure_after_the_pages_are_written_publishes_nothing(site):
     (site / "references.yml").write_text("not: references")
     assert imbalance(site, "render", "index").returncode != 0

@@ -144,9 +144,7 @@ def _note_unused(
             "Name any that is sound with --keep."
         )
     if names := [repr(name) for name, each in unused.items() if each is not LEAK]:
-        notes.append(
-            f"Not used as features: {', '.join(names[:8])}{' and others' * (len(names) > 8)}. The report says why."
-        )
+        notes.append(f"Not used as features: {', '.join(names[:8])}{' and others' * (len(names) > 8)}.")
 
 
 def _named(source: Labelled, names: Sequence[str]) -> list[str]:

@@ -77,7 +77,7 @@ def dots(
     rows = _names(table, row)
     panels = Panels(
         _names(table, panel),
-        max(170 if per_row > 1 else 0, len(rows) * max(26, 9 * per_row + 10)),
+        max(170 if per_row > 1 else 90, len(rows) * max(26, 9 * per_row + 10)),
         {"title": title or value} | x_axis,
         _row_axis(rows),
         columns,

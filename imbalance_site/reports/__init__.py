@@ -1,5 +1,6 @@
 """`report.html` and `result.json` for an audit or a comparison of scores."""
 
+import base64
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +15,7 @@ from imbalance_site.hooks import plotly_script
 from imbalance_site.pins import Pin
 
 FOLDER = Path(__file__).parent
+FONT = FOLDER.parent / "quarto" / "fonts" / "source-sans-3-latin-wght-normal.woff2"
 # How each file begins, which tells an earlier report from a file of the user's.
 SIGNATURES = {
     "report.html": '<!doctype html><meta name="generator" content="imbalance">',
@@ -74,6 +76,7 @@ def as_html(advice: Advice) -> str:
         headings=HEADINGS,
         number=lambda value: Pin(value, ".3f").shown,
         styles=widgets.asset("widgets.css"),
+        font=base64.b64encode(FONT.read_bytes()).decode(),
         scripts=[script.read_text(encoding="utf-8") for script in scripts],
         **(_drawn(advice) if len(advice.conditions) else {}),
     )
