@@ -6,7 +6,8 @@ from benchmarks import fragility, interfaces, library
 
 USUAL = [library.study, library.audit, library.sweep, library.bootstrap, library.downsampling]
 USUAL += [interfaces.commands, interfaces.render, interfaces.notebooks]
-ON_REQUEST = [interfaces.scale, interfaces.first_render, interfaces.reproduce, fragility.fragility]
+ON_REQUEST = [interfaces.scale, interfaces.scale_rare, interfaces.first_render, interfaces.reproduce]
+ON_REQUEST += [library.profile, fragility.fragility]
 JOBS = {job.__name__: job for job in USUAL + ON_REQUEST}
 
 if __name__ == "__main__":

@@ -17,10 +17,10 @@ from imbalance import datasets, paths
 from imbalance_site import notebook, source
 
 
-def simulated(rows: int, columns: int) -> pd.DataFrame:
+def simulated(rows: int, columns: int, intercept: float = -5.5) -> pd.DataFrame:
     rng = np.random.default_rng(0)
     X = rng.standard_normal((rows, columns), dtype=np.float32).round(4)
-    log_odds = X[:, 0] + X[:, 1] * X[:, 2] / 2 + np.abs(X[:, 3]) - 5.5
+    log_odds = X[:, 0] + X[:, 1] * X[:, 2] / 2 + np.abs(X[:, 3]) + intercept
     return pd.DataFrame(X).add_prefix("x").assign(y=(rng.logistic(size=rows) < log_odds).astype(int))
 
 
@@ -46,6 +46,11 @@ def commands() -> None:
 def scale() -> None:
     for rows, columns in ((100_000, 12), (1_000_000, 12), (10_000_000, 12), (5_000, 2_000)):
         _on_file(f"audit, {rows:,} rows of {columns:,} features", "audit", simulated(rows, columns), parquet=rows > 1e6)
+
+
+def scale_rare() -> None:
+    """So few positives that no row can be spared."""
+    _on_file("audit, all of 10,000,000 rows", "audit", simulated(10_000_000, 12, intercept=-9.5), parquet=True)
 
 
 def render() -> None:

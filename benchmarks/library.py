@@ -1,6 +1,10 @@
 """Python calls, each beside plain library calls that must give the same answers."""
 
+import cProfile
+import os
+from collections import Counter, defaultdict
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -44,6 +48,26 @@ def study() -> None:
         f"LightGBM's AP within {trees:.1g}, LR's mean AP within {linear:.1g}",
         trees < 1e-4 and linear < 0.005,
     )
+
+
+def profile() -> None:
+    """Where the four-dataset study's time goes, in one process."""
+    for name in datasets.FOUR:
+        datasets.load(name)
+    with nothing_stored(), patch.dict(os.environ, IMBALANCE_JOBS="1"), cProfile.Profile() as profiler:
+        experiments.four_datasets()
+    seconds: defaultdict[str, float] = defaultdict(float)
+    for entry in profiler.getstats():
+        file = getattr(entry.code, "co_filename", "")
+        if file.endswith("lightgbm/basic.py"):
+            seconds[f"LightGBM {getattr(entry.code, 'co_name', '')}"] += entry.inlinetime
+        elif file.endswith("learners/logistic.py") and (name := getattr(entry.code, "co_name", "")) in (
+            "solve",
+            "encode",
+        ):
+            seconds[f"Logistic regression {name}"] += entry.totaltime
+        seconds["All"] += entry.inlinetime
+    print(*(f"{name}: {time:.1f} s" for name, time in Counter(seconds).most_common(8)), sep="\n")
 
 
 def audit() -> None:

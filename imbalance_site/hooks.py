@@ -40,6 +40,8 @@ def before_render() -> None:
         shutil.rmtree(held, ignore_errors=True)
     for page in pages:
         ledger.path(root, page).unlink(missing_ok=True)
+        # `quarto preview` would reuse this output of an earlier run, and so miss edits to code or data.
+        shutil.rmtree(root / ".quarto" / "_freeze" / page.relative_to(root).with_suffix(""), ignore_errors=True)
         for suffix in PUBLISHED:
             (held / page.relative_to(root)).with_suffix(suffix).unlink(missing_ok=True)
     names = {page.stem for page in source.pages(root)}

@@ -11,6 +11,7 @@ import platform
 import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -91,7 +92,7 @@ def control(key: str, widget: widgets.Widget) -> None:
         _display_block(f"```{{=html}}\n{widget.html}\n```", _cells(key, widget.numbers, ".3f"))
     else:
         content = html.escape(widgets.standalone(widget))
-        display(HTML(f'<div><iframe title="{key}" srcdoc="{content}" width="100%" height="760"></iframe></div>'))
+        display(HTML(f'<div><iframe title="{key}" srcdoc="{content}" width="100%" frameborder="0"></iframe></div>'))
 
 
 def printout(key: str, lines: pd.Series) -> None:
@@ -139,7 +140,14 @@ def _cells(key: str, frame: pd.DataFrame, formats: str | Mapping[str, str]) -> d
 
 def _ledger() -> Path | None:
     root, page = os.environ.get("QUARTO_PROJECT_ROOT"), os.environ.get("QUARTO_DOCUMENT_FILE")
-    return ledger.path(Path(root), Path(page)) if root and page else None
+    return _emptied(ledger.path(Path(root), Path(page))) if root and page else None
+
+
+@cache
+def _emptied(file: Path) -> Path:
+    # `quarto preview` can run a page again without the hook that clears its ledger.
+    file.unlink(missing_ok=True)
+    return file
 
 
 def _record(pins: dict[str, Pin], *, inline: bool, false_claim: str | None = None) -> str:

@@ -58,7 +58,14 @@ def plain_quarto(root, *arguments):
     """As after `source .venv/bin/activate`."""
     line = [Path(sys.executable).with_name("quarto"), *arguments]
     return subprocess.run(
-        line, cwd=root, env=variables(root), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+        line,
+        cwd=root,
+        env=variables(root),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+        timeout=300,
     )
 
 
@@ -172,6 +179,15 @@ def test_rendering_one_page_leaves_the_others_as_they_were(site):
     front_page = (site / "_site" / "index.html").read_text()
     assert imbalance(site, "render", "other").returncode == 0
     assert (site / "_site" / "index.html").read_text() == front_page
+
+
+def test_preview_runs_the_same_checks_on_fresh_results(site):
+    assert plain_quarto(site, "render").returncode == 0
+    edit(site / "model.py", "C=1.0", "C=0.01")
+    shutil.rmtree(site / "_site")
+    result = plain_quarto(site, "preview", "--no-browser", "--no-serve", "--timeout", "1")
+    assert "loss: pinned" in result.stdout
+    assert "typed by hand" not in result.stdout
 
 
 def test_a_failure_after_the_pages_are_written_publishes_nothing(site):

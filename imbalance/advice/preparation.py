@@ -28,7 +28,6 @@ class Prepared:
     `rows` and `positives` count the whole table, of which the rest may be a sample.
     """
 
-    X: pd.DataFrame
     data: Dataset
     own_columns: pd.DataFrame
     treatments: dict[str, Treatment]
@@ -37,6 +36,10 @@ class Prepared:
     notes: list[str]
     rows: int
     positives: int
+
+    @property
+    def X(self) -> pd.DataFrame:
+        return self.data.frame()
 
     @property
     def y(self) -> np.ndarray:
@@ -128,7 +131,7 @@ def prepare(
     )
     data = replace(data, group=fold_groups(data, source.table[group_name] if group_name else None, source.notes))
     clock = None if now is None else (time_name, date_order(source.table[time_name], dates))
-    return Prepared(X, data, pd.DataFrame(own), treatments, source.reader, clock, source.notes, rows, positives)
+    return Prepared(data, pd.DataFrame(own), treatments, source.reader, clock, source.notes, rows, positives)
 
 
 def _note_unused(

@@ -5,7 +5,7 @@ import warnings
 import pandas as pd
 
 from imbalance.errors import InputError
-from imbalance.reading.numbers import MOSTLY, SAMPLE, as_text
+from imbalance.reading.numbers import MOSTLY, SAMPLE, as_text, plain_floats
 
 MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 DAY_AND_MONTH = r"^(\d{1,2})([./-])(\d{1,2})[./-](?:\d{4}|\d{2})\b"
@@ -29,6 +29,8 @@ def read_dates(column: pd.Series, order: str | None = None) -> pd.Series | None:
     if pd.api.types.is_datetime64_any_dtype(column):
         return column.dt.tz_localize(None)
     if pd.api.types.is_numeric_dtype(column) or pd.api.types.is_timedelta64_dtype(column):
+        return None
+    if plain_floats(column) is not None:
         return None
     text = as_text(column)
     if not text.dropna().iloc[:SAMPLE].str.match(f"(?:{LOOKS_LIKE})").mean() >= MOSTLY:

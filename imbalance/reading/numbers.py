@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from imbalance.errors import InputError
 
@@ -45,6 +47,21 @@ def _fits(bare: pd.Series) -> dict[str, float]:
     return {mark: float(bare.str.fullmatch(_pattern(mark)).mean()) for mark in ".,"}
 
 
+def plain_floats(column: pd.Series) -> np.ndarray | None:
+    """The quick way, for the usual column: digits, blanks, and points that cannot be thousands marks."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        return None
+    cells = pa.array(column)
+    try:
+        values = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    pointed = cells.filter(pc.match_substring(cells, "."))[:SAMPLE]
+    if pc.all(pc.match_substring_regex(pointed, r"^[+-]?[1-9]\d{0,2}\.\d{3}$")).as_py():
+        return None
+    return values.to_numpy(zero_copy_only=False)
+
+
 @dataclass(frozen=True)
 class NumberReader:
     """Reads a column by its own decimal mark; where 1,234 or 1.234 leaves that open, by the table's."""
@@ -60,6 +77,9 @@ class NumberReader:
             .select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"])
             .items()
         ):
+            if plain_floats(column) is not None:
+                marks |= {"."} if column.str.contains(".", regex=False).any() else set()
+                continue
             fits = _fits(_bare(as_text(column).dropna()))
             if max(fits.values()) >= MOSTLY and fits["."] != fits[","]:
                 marks.add(max(fits, key=fits.__getitem__))
@@ -71,6 +91,8 @@ class NumberReader:
             return _finite(column.to_numpy(dtype=float, na_value=np.nan)), 0
         if pd.api.types.is_timedelta64_dtype(column):
             return (column / pd.Timedelta(days=1)).to_numpy(dtype=float), 0
+        if (plain := plain_floats(column)) is not None:
+            return _finite(plain), 0
         text = as_text(column)
         if _sample(text).str.fullmatch(CLOCK).mean() == 1:
             hours, minutes = (text.str.extract(CLOCK)[part].astype(float) for part in (0, 1))
@@ -82,11 +104,8 @@ class NumberReader:
         fits = _fits(sample)
         if max(fits.values()) < MOSTLY:
             return None
-        if fits["."] > fits[","] or self.decimal == ".":
-            try:
-                return _finite(_floats(text)), 0  # Most columns need nothing more.
-            except ValueError:
-                pass
+        if (plain := plain_floats(text)) is not None:
+            return _finite(plain), 0
         bare = _bare(text)
         mark = self._mark(column, bare.dropna())
         readable = bare.where(bare.str.fullmatch(_pattern(mark)))

@@ -139,5 +139,9 @@ def asset(name: str) -> str:
 def standalone(widget: Widget) -> str:
     """A whole HTML document, for a frame in a notebook."""
     scripts = "".join(f"<script>{asset(name)}</script>" for name in ("svg.js", "lab.js", "sandbox.js"))
+    scripts += (
+        "<script>new ResizeObserver(() => frameElement.height = "
+        "document.body.scrollHeight + 40).observe(document.body)</script>"
+    )
     head = f'<!doctype html><meta charset="utf-8"><style>{asset("widgets.css")}</style>'
     return f'{head}<body style="background:#fff">{widget.html}{scripts}'
