@@ -65,6 +65,7 @@ def audit(
     data, learners = ready.data, recipes.learners(*recipes.SOUND)
     if estimator is not None:
         data, learners = replace(data, original=ready.own_columns), {"own": without_corrections(estimator, ready.notes)}
+    ready = replace(ready, own_columns=pd.DataFrame())  # Lets go of the table as it was read.
     if very_large := data.X.size > VERY_LARGE_CELLS:
         ready.notes.append("Oversampling and SMOTE were not tried: they would double a very large table in memory.")
     corrections = recipes.corrections(*(recipes.CHEAP if very_large else recipes.MAIN))

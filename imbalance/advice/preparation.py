@@ -125,6 +125,7 @@ def prepare(
             )
 
     X = feature_table(features)
+    features.clear()  # On a large table, this copy would otherwise outlive its use.
     _note_unused(treatments, set_aside, source.notes, nothing_left=X.empty)
     data = Dataset.from_frame(
         "Your table", X, source.y, time=days, amount=source.amounts(amount_name) if amount_name else None
