@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 
 from joblib import parallel_config
@@ -19,7 +20,12 @@ def workers(jobs: int, scheduler: str | None, datasets: list[Dataset]) -> Iterat
     scheduler = scheduler or os.environ.get("IMBALANCE_SCHEDULER")
     if not scheduler:
         with parallel_config(backend="loky", n_jobs=jobs, inner_max_num_threads=1):
-            yield
+            try:
+                yield
+            except BrokenProcessPool as error:
+                raise ImbalanceError(
+                    "A worker died, perhaps for lack of memory. Run again with --jobs 1; finished fits are kept."
+                ) from error
         return
     try:
         from distributed import Client

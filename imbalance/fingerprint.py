@@ -15,7 +15,8 @@ from imbalance.errors import ImbalanceError
 PACKAGE = Path(__file__).parent
 LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "imbalanced-learn", "lightgbm")
 # These move work and bytes about but decide no number. Data has a digest of its own.
-PLUMBING = {"cluster", "datasets", "engine", "errors", "fingerprint", "paths", "store", "stored"}
+PLUMBING = {"cluster", "engine", "errors", "fingerprint", "paths", "store", "stored"}
+PLUMBING |= {"datasets", "download", "published", "sources"}
 
 
 def _edit_times() -> dict[Path, int]:
@@ -89,7 +90,7 @@ def _read_module(name: str) -> tuple[str, list[str]]:
             mentioned += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
         elif isinstance(node, ast.Import):
             mentioned += [alias.name for alias in node.names]
-    return syntax_digest(source), [m for m in mentioned if _own_file(m) and m.split(".")[1] not in PLUMBING]
+    return syntax_digest(source), [m for m in mentioned if _own_file(m) and m.split(".")[-1] not in PLUMBING]
 
 
 def _own_file(module: str) -> Path | None:

@@ -23,8 +23,9 @@ def project() -> Path:
     """The checkout; for an installed package, a working copy of the pages that it carries."""
     home, carried = paths.home(), PACKAGE / "project"
     if carried.exists() and not (home / "run.py").exists():
-        copy_project(carried, home)
         shutil.copytree(carried / "data", home / "data", dirs_exist_ok=True)
+        copy_project(carried, home / ".pages")
+        return home / ".pages"
     return home
 
 
@@ -164,7 +165,7 @@ def lab(options: Sequence[str]) -> int:
 
     if not find_spec("jupyterlab"):
         raise ImbalanceError('JupyterLab is not installed. In the project\'s folder, run: pip install ".[lab]"')
-    folder = project() / "lab"
+    folder = (paths.CHECKOUT if (paths.CHECKOUT / "run.py").exists() else Path.cwd()) / "lab"
     write_notebooks(folder, fresh=False)
     print(f"The notebooks are in {folder}. Delete one to get it afresh.", file=sys.stderr)
     return subprocess.call([sys.executable, "-m", "jupyterlab", *options], cwd=folder)

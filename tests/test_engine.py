@@ -103,6 +103,16 @@ def test_a_damaged_fit_is_fitted_again(study, home, fitted, damage):
     assert len(fitted) == 13
 
 
+class Fatal:
+    def samples(self, task):
+        os._exit(1)
+
+
+def test_a_worker_that_dies_is_one_clear_line(study):
+    with pytest.raises(ImbalanceError, match="A worker died"):
+        engine.fits(replace(study, corrections={"fatal": Fatal()}), jobs=2)
+
+
 def test_code_edited_under_a_running_process_stores_nothing(study, home, monkeypatch):
     monkeypatch.setitem(fingerprint._AT_IMPORT, fingerprint.PACKAGE / "corrections.py", 0)
     with pytest.raises(ImbalanceError, match=r"corrections.py was edited.*Restart"):

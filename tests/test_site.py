@@ -5,6 +5,7 @@ import threading
 from functools import partial
 from html.parser import HTMLParser
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib.metadata import version
 from urllib.parse import unquote, urlsplit
 
 import numpy as np
@@ -154,3 +155,7 @@ def test_the_sandbox_shows_pythons_figures_for_every_setting(site, visit):
         assert page.locator(".sandbox .dropped").count() == np.count_nonzero(scene["weights"] == 0)
         x, y = (float(page.get_attribute(".sandbox .boundary", name)) for name in ("x1", "y1"))
         assert np.dot(scene["line"], [x, -y, 1]) == pytest.approx(0, abs=1e-6)
+
+
+def test_the_appendix_records_the_environment():
+    assert f"lightgbm {version('lightgbm')}" in " ".join((SITE / "notebooks" / "99-appendix.html").read_text().split())

@@ -30,7 +30,8 @@ class OwnEstimator(Estimator):
                     raise NotApplicable(f"your estimator failed: {type(error).__name__}") from error
                 raise InputError(
                     f"Your estimator cannot be fitted: {error}. It gets the table's own columns, less the label, "
-                    "the time, the group, identifiers and leaks (keep brings those back), and must encode them itself."
+                    "the time, the group, identifiers and leaks (keep brings back all but the group), "
+                    "and must encode them itself."
                 ) from error
 
         return guarded
