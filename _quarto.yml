@@ -1,7 +1,8 @@
 project:
   type: website
   execute-dir: project
-  render: [index.qmd, "notebooks/*.qmd"]
+  # Without the leading slash, Quarto searches every folder, .venv included.
+  render: [index.qmd, "/notebooks/*.qmd"]
   pre-render: imbalance_site/quarto/hook.py before
   post-render: imbalance_site/quarto/hook.py after
 
